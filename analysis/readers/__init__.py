@@ -1,0 +1,1 @@
+"""One module per source. Opening, decoding and detection are shared."""

@@ -1,0 +1,17 @@
+"""Diffs for edits that a log stores only as old and new text."""
+
+from os.path import commonprefix
+
+
+def unified_diff(old: str, new: str) -> str:
+    """One hunk between the lines that both share at each end. Unlike difflib, it is linear in the input."""
+    before, after = old.splitlines(), new.splitlines()
+    head = len(commonprefix([before, after]))
+    tail = len(commonprefix([before[head:][::-1], after[head:][::-1]]))
+    lines = [
+        *(" " + line for line in before[:head]),
+        *("-" + line for line in before[head : len(before) - tail]),
+        *("+" + line for line in after[head : len(after) - tail]),
+        *(" " + line for line in before[len(before) - tail :]),
+    ]
+    return "\n".join(lines)

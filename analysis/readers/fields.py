@@ -1,0 +1,44 @@
+"""Typed access to JSON that may hold anything. A value of the wrong type counts as absent."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+# 1990 to 2200. Outside it a "time" is a placeholder or another unit, and would wreck every axis.
+_EARLIEST, _LATEST = 631_152_000, 7_258_118_400
+
+
+def obj(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def string(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def integer(value: Any) -> int | None:
+    return value if type(value) is int and abs(value) < 2**53 else None
+
+
+def count(value: Any) -> int:
+    return max(0, integer(value) or 0)
+
+
+def amount(value: Any) -> float:
+    return float(value) if type(value) in (int, float) and 0 <= value < 2**53 else 0.0
+
+
+def from_seconds(value: Any) -> float | None:
+    return float(value) if type(value) in (int, float) and _EARLIEST < value < _LATEST else None
+
+
+def from_milliseconds(value: Any) -> float | None:
+    return from_seconds(amount(value) / 1000)
+
+
+def paragraphs(texts: list[str]) -> str:
+    return "\n\n".join(text for text in texts if text)

@@ -1,0 +1,64 @@
+"""A log: the files of one session and the reader that understands them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from analysis.errors import LogError
+from analysis.model import Session, Step
+from analysis.readers.files import LogFile
+
+
+@dataclass(frozen=True)
+class Reader:
+    """One file format."""
+
+    name: str  # stored with originals, so it never changes
+    recognises: Callable[[LogFile], bool]  # from content alone, usually `file.head`
+    read: Callable[[Sequence[LogFile]], Session]
+    # For a source whose sessions span files. Given the files that it recognised and those that no reader did,
+    # it returns the files of each session.
+    group: Callable[[list[LogFile], list[LogFile]], list[list[LogFile]]] | None = None
+
+
+@dataclass(frozen=True)
+class Log:
+    reader: Reader
+    files: Sequence[LogFile]
+
+    @property
+    def name(self) -> str:
+        return self.files[0].name
+
+    def open(self) -> Session:
+        """Start reading, afresh each time. Spending the steps raises LogError if there are none."""
+        session = self.reader.read(self.files)
+        session.steps = _keyed(session, session.steps)
+        return session
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file that gave no session."""
+
+    name: str
+    reason: str
+
+
+def _keyed(session: Session, steps: Iterator[Step]) -> Iterator[Step]:
+    """Give every step a key of its own, and the session an id."""
+    seen: Counter[str] = Counter()
+    for step in steps:
+        key = step.key if 0 < len(step.key) <= 120 else _content_hash(step)
+        seen[key] += 1
+        step.key = key if seen[key] == 1 else f"{key}~{seen[key]}"
+        yield step
+    if not seen:
+        raise LogError(" ".join(["The log holds no messages.", *session.warnings]))
+    session.source_id = session.source_id[:200] or "from-" + next(iter(seen))
+
+
+def _content_hash(step: Step) -> str:
+    content = "\0".join([step.key, step.role, step.text, *(call.subject for call in step.calls)])
+    return hashlib.blake2b(content.encode(), digest_size=10).hexdigest()

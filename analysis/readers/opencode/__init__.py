@@ -1,0 +1,1 @@
+"""opencode 1.x and OpenCode 2."""

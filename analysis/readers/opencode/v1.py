@@ -1,0 +1,85 @@
+"""An opencode 1.x message: `{"info": {...}, "parts": [...]}`."""
+
+from analysis.model import Ending, Marks, Step, ToolCall
+from analysis.readers.fields import Json, from_milliseconds, obj, objects, paragraphs, string
+from analysis.readers.opencode.conventions import compaction, finish_ending, synthetic, typed
+from analysis.readers.opencode.tools import tool_call, usage
+
+
+def translate(message: Json, ref: int) -> Step | None:
+    info, parts = obj(message.get("info")), objects(message.get("parts"))
+    time = obj(info.get("time"))
+    step = Step(key=string(info.get("id")), role="user", ref=ref, at=from_milliseconds(time.get("created")))
+    if info.get("role") == "user":
+        _fill_user(step, parts)
+    elif info.get("role") == "assistant":
+        step.role = "agent"
+        step.ended = from_milliseconds(time.get("completed"))
+        _fill_agent(step, info, parts)
+    else:
+        return None
+    return step
+
+
+def _of_type(parts: list[Json], kind: str) -> list[Json]:
+    return [part for part in parts if part.get("type") == kind]
+
+
+def _texts(parts: list[Json]) -> str:
+    return paragraphs([string(part.get("text")) for part in parts])
+
+
+def _fill_user(step: Step, parts: list[Json]) -> None:
+    texts = _of_type(parts, "text")
+    step.text = _texts([part for part in texts if not part.get("synthetic")])
+    added = _texts([part for part in texts if part.get("synthetic")])
+    step.attachments = [string(part.get("filename") or part.get("mime")) or "file" for part in _of_type(parts, "file")]
+
+    if markers := _of_type(parts, "compaction"):
+        step.marks = compaction(auto=markers[0].get("auto") is not False)
+        step.text = "/compact" if step.marks.command else ""
+    elif subtasks := _of_type(parts, "subtask"):
+        step.marks = Marks(author="human", command=True, reason="opencode writes this record for a slash command.")
+        step.text = "/" + (string(subtasks[0].get("command")) or "subtask")
+        step.context = string(subtasks[0].get("prompt"))
+    elif added and not step.text.strip() and not step.attachments:
+        step.text = added
+        step.marks = synthetic(added)
+    else:
+        step.context = added
+        step.marks = typed()
+
+
+def _fill_agent(step: Step, info: Json, parts: list[Json]) -> None:
+    error = obj(info.get("error"))
+    step.text = _texts(_of_type(parts, "text"))
+    step.reasoning = _texts(_of_type(parts, "reasoning"))
+    step.calls = [_call(part) for part in _of_type(parts, "tool")]
+    step.summary = info.get("summary") is True
+    step.model = string(info.get("modelID"))
+    step.usage = usage(info)
+    step.ending = _ending(step, info, error)
+    if step.ending == "error":
+        step.error = string(obj(error.get("data")).get("message")) or string(error.get("name"))
+
+
+def _ending(step: Step, info: Json, error: Json) -> Ending | None:
+    if error:
+        return "aborted" if error.get("name") == "MessageAbortedError" else "error"
+    if any(call.status == "aborted" for call in step.calls):
+        return "aborted"
+    return finish_ending(string(info.get("finish")), unfinished=step.at is not None and step.ended is None)
+
+
+def _call(part: Json) -> ToolCall:
+    state = obj(part.get("state"))
+    call = tool_call(
+        string(part.get("callID")),
+        string(part.get("tool")),
+        state,
+        string(state.get("output")),
+        string(state.get("error")),
+    )
+    time = obj(state.get("time"))
+    call.started, call.ended = from_milliseconds(time.get("start")), from_milliseconds(time.get("end"))
+    return call

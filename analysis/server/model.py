@@ -1,0 +1,61 @@
+"""What is known about the servers in a session. Times are Unix seconds, or None where the log has none."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+EventKind = Literal["start", "stop", "restart", "kill", "killed", "oom", "crash", "unready", "ready"]
+State = Literal["starting", "up", "down", "unknown"]
+
+DONE: frozenset[EventKind] = frozenset({"start", "stop", "restart", "kill"})
+DEATHS: frozenset[EventKind] = frozenset({"killed", "oom", "crash"})
+
+
+class ServerEvent(Struct, kw_only=True):
+    """Something done to a server, at its call's start, or seen of one, at its call's end. Never merged."""
+
+    step: int
+    ref: int | None = None
+    file: str = ""
+    call_id: str = ""
+    at: float | None = None
+    kind: EventKind
+    target: str = ""  # a Target's name
+    inferred: bool = False  # the evidence names no target, so it joined the host's last started one
+    evidence: str = ""  # one line of the command or its output, verbatim, perhaps cut short
+    origin: str = "session"  # or "subagent", "person", or the name of an attached log
+
+
+class Incident(Struct, kw_only=True):
+    """Events that are one happening: a kill then a start is a restart, and a death seen twice is one death."""
+
+    step: int
+    at: float | None = None
+    kind: EventKind
+    target: str
+    events: list[int]  # positions in the session's list of server events
+
+
+class Span(Struct, kw_only=True):
+    """A target's state from here until its next span, or the session's end."""
+
+    step: int
+    at: float | None = None
+    state: State
+
+
+class Target(Struct, kw_only=True):
+    """One server under all its aliases."""
+
+    name: str  # for people, and unique in the session: "model-server on gpu1", "port 3000"
+    host: str = ""  # empty for the agent's own machine
+    aliases: list[str] = []
+    spans: list[Span] = []  # in time order; the state before the first is unknown
+    ready_seconds: list[float] = []  # from each start to when it was next seen ready
+    down_seconds: float = 0.0
+
+
+class ServerHistory(Struct, kw_only=True):
+    events: list[ServerEvent] = []  # in step order
+    incidents: list[Incident] = []  # in time order; every event is in exactly one
+    targets: list[Target] = []  # busiest first
