@@ -1,0 +1,146 @@
+"""One pass over a session's steps, then the analyses on the facts kept from it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from analysis.activity import ACTIVITIES
+from analysis.clock import Clock, Presence, busy_intervals
+from analysis.facts import StepFacts, facts_of
+from analysis.findings import Compaction, Findings, Header, Intervention, Outline, Stretch, Totals
+from analysis.interventions import interventions_in
+from analysis.messages import visible
+from analysis.model import Session, Step, Usage
+from analysis.moments import find_moments, judge_intents
+from analysis.server.watcher import ServerWatcher
+from analysis.streaks import find_runs, measure_streaks
+from analysis.tempo import measure_turns
+from analysis.totals import count_totals
+
+# Raise it whenever the same log would give other findings: stored sessions are then rebuilt from their originals.
+VERSION = 1
+_CLOCK_SLACK = 60
+
+
+class Analyzer:
+    """Call `see` with every step in order, then `finish`."""
+
+    def __init__(self) -> None:
+        self._steps: list[StepFacts] = []
+        self._interventions: list[Intervention] = []
+        self._compactions: list[Compaction] = []
+        self._presence = Presence()
+        self._watcher = ServerWatcher()
+        self._models: Counter[str] = Counter()
+        self._totals = Totals()
+
+    def see(self, step: Step) -> None:
+        number = len(self._steps)
+        self._steps.append(facts_of(number, step))
+        self._interventions += interventions_in(number, step)
+        self._presence.add(busy_intervals(step))
+        self._watcher.see(number, step)
+        if step.marks.compaction:
+            auto = step.marks.compaction == "auto"
+            self._compactions.append(Compaction(step=number, ref=step.ref, at=step.at, auto=auto))
+        if not step.marks.copied:
+            self._totals.tool_calls += sum(not call.by_person for call in step.calls) if step.role == "agent" else 0
+            if step.model:
+                self._models[step.model] += 1
+            if step.usage:
+                _add_usage(self._totals.usage, step.usage)
+
+    def finish(self, session: Session) -> Findings:
+        steps, totals = self._steps, self._totals
+        # A few stray times cannot place a session on a time axis.
+        clock = self._presence.clock() if 2 * sum(step.at is not None for step in steps) >= len(steps) else None
+        if clock:
+            totals.started_at, totals.ended_at = clock.start, clock.end
+            totals.active_seconds = round(clock.active(clock.end) - _copied_seconds(steps, clock), 3)
+            _warn_of_clock(session, steps)
+        history = self._watcher.history(end=totals.ended_at)
+        stands = judge_intents(steps)
+        runs = find_runs(steps)
+        findings = Findings(
+            header=self._header(session),
+            totals=totals,
+            outline=_outline(steps, clock),
+            moments=find_moments(steps, stands, self._interventions, self._compactions, history),
+            interventions=self._interventions,
+            compactions=self._compactions,
+            streaks=measure_streaks(runs, steps, clock),
+            turns=measure_turns(runs, steps, clock),
+            stretches=_stretches(steps),
+            server_events=history.events,
+            incidents=history.incidents,
+            targets=history.targets,
+        )
+        count_totals(findings)
+        return findings
+
+    def _header(self, session: Session) -> Header:
+        messages = [step.message for step in self._steps if step.message and not step.message.withheld]
+        messages.sort(key=lambda message: (message.author == "harness", message.form != "text"))
+        title = " ".join((session.title.strip() or (visible(messages[0].text) if messages else "")).split())
+        return Header(
+            source=session.source,
+            source_id=session.source_id,
+            title=(title[:119] + "…" if len(title) > 120 else title) or "Untitled session",
+            project=session.directory.replace("\\", "/").rstrip("/").rpartition("/")[2][:200],
+            parent_id=session.parent_id[:200],
+            models=[model[:100] for model, _ in self._models.most_common(20)],
+            warnings=session.warnings,
+            cut=session.cut,
+            fidelity=session.fidelity,
+        )
+
+
+def _add_usage(total: Usage, usage: Usage) -> None:
+    total.input += usage.input
+    total.output += usage.output
+    total.cache_read += usage.cache_read
+    total.cache_write += usage.cache_write
+    total.cost = round(total.cost + usage.cost, 9)
+
+
+def _copied_seconds(steps: Sequence[StepFacts], clock: Clock) -> float:
+    """The time that a fork inherits: everything before its first step of its own."""
+    if not steps[0].copied:
+        return 0.0
+    return clock.active(next((step.at for step in steps if not step.copied and step.at is not None), clock.end))
+
+
+def _warn_of_clock(session: Session, steps: Sequence[StepFacts]) -> None:
+    latest = 0.0
+    for step in steps:
+        if step.work and step.at is not None and not step.copied:
+            if step.at < latest - _CLOCK_SLACK:
+                session.warn(f"The log's clock steps back at message {step.number}, so durations there are too short.")
+                return
+            latest = step.at
+
+
+def _outline(steps: Sequence[StepFacts], clock: Clock | None) -> Outline:
+    calls = [call for step in steps for call in step.calls]
+    outline = Outline(
+        keys=[step.key for step in steps],
+        call_steps=[call.step for call in calls],
+        call_activities=[ACTIVITIES.index(call.activity) for call in calls],
+    )
+    if clock:
+        time = clock.start
+        outline.times = [time := step.at or time for step in steps]
+        outline.call_times = [call.started or outline.times[call.step] for call in calls]
+        outline.absences = clock.absences
+    return outline
+
+
+def _stretches(steps: Sequence[StepFacts]) -> list[Stretch]:
+    stretches = []
+    for mark in ("undone", "copied"):
+        for marked, group in groupby(steps, key=attrgetter(mark)):
+            if marked:
+                numbers = [step.number for step in group]
+                stretches.append(Stretch(mark=mark, first_step=numbers[0], last_step=numbers[-1]))
+    return stretches

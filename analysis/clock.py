@@ -1,0 +1,85 @@
+"""Active time: the clock with absences taken out."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+from analysis.model import Step
+
+AWAY_AFTER = 30 * 60
+Interval = tuple[float, float]
+
+
+def busy_intervals(step: Step) -> list[Interval]:
+    """When a step shows that something happened.
+
+    Only commands and subagents can run for long. Any other half-hour inside a step is a prompt that nobody
+    answered, or a machine asleep, so it counts as away.
+    """
+    intervals = [(time, time) for time in (step.at, step.ended) if time is not None]
+    for call in step.calls:
+        started = call.started if call.started is not None else step.at
+        if started is not None and call.ended is not None and call.ran and call.kind in ("shell", "subagent"):
+            intervals.append((started, max(started, call.ended)))
+        else:
+            intervals += [(time, time) for time in (call.started, call.ended) if time is not None]
+    return intervals
+
+
+class Presence:
+    """Gathers busy intervals, in any order, into stretches with no absence inside."""
+
+    def __init__(self) -> None:
+        self._stretches: list[list[float]] = []
+
+    def add(self, intervals: Iterable[Interval]) -> None:
+        for start, end in intervals:
+            last = self._stretches[-1] if self._stretches else None
+            if last and last[0] - AWAY_AFTER <= end and start <= last[1] + AWAY_AFTER:
+                last[0], last[1] = min(last[0], start), max(last[1], end)
+            else:
+                self._stretches.append([start, end])
+
+    def clock(self) -> "Clock | None":
+        if not self._stretches:
+            return None
+        (start, reached), *rest = sorted(self._stretches)
+        absences = []
+        for begins, ends in rest:
+            if begins - reached > AWAY_AFTER:
+                absences.append((reached, begins))
+            reached = max(reached, ends)
+        return Clock(start, reached, absences)
+
+
+class Clock:
+    """Converts between clock time and active seconds since the start."""
+
+    def __init__(self, start: float, end: float, absences: Sequence[Interval]) -> None:
+        self.start, self.end, self.absences = start, end, list(absences)
+        self._left = [left for left, _ in absences]
+        self._away = [0.0, *accumulate(back - left for left, back in absences)]
+        self._folds = [left - start - away for left, away in zip(self._left, self._away, strict=False)]
+
+    def active(self, time: float) -> float:
+        passed = bisect_right(self._left, time)
+        if passed and time < self.absences[passed - 1][1]:
+            return self._folds[passed - 1]
+        return time - self.start - self._away[passed]
+
+    def time(self, active: float) -> float:
+        return self.start + active + self._away[bisect_right(self._folds, active)]
+
+    def between(self, start: float, end: float) -> float:
+        return max(0.0, self.active(end) - self.active(start))
+
+    def away_between(self, start: float, end: float) -> bool:
+        return end - start - self.between(start, end) > 1
+
+    def covered(self, intervals: Iterable[Interval], start: float, end: float) -> float:
+        """Active seconds from `start` to `end` that lie in at least one of the intervals."""
+        total, reached = 0.0, start
+        for begins, ends in sorted(intervals):
+            total += self.between(max(begins, reached), min(ends, end))
+            reached = max(reached, ends)
+        return total

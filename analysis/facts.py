@@ -1,0 +1,128 @@
+"""The little that the analyses keep of each step, so that a transcript never has to fit in memory."""
+
+from dataclasses import dataclass
+from sys import intern
+
+from analysis.activity import Activity, activity_of, hosts_of
+from analysis.findings import Form, Intent
+from analysis.messages import form_of, question_in, visible
+from analysis.model import Author, CallStatus, Ending, Marks, Step, ToolCall, ToolKind
+from analysis.words import Words, words_of
+
+TEXT_KEPT = 4000
+
+
+@dataclass(slots=True)
+class CallFacts:
+    step: int
+    kind: ToolKind
+    activity: Activity
+    status: CallStatus
+    started: float | None
+    ended: float | None
+    words: Words
+    file: str
+    hosts: tuple[str, ...]
+    answered: bool
+
+    @property
+    def waits_for_person(self) -> bool:
+        return self.kind == "question" or self.status == "denied"
+
+
+@dataclass(slots=True)
+class Message:
+    """A user-role message."""
+
+    text: str
+    author: Author
+    reason: str
+    form: Form
+    withheld: bool
+    queued: bool
+    intent: Intent = "unclear"  # set once its position is known
+
+
+@dataclass(slots=True)
+class StepFacts:
+    number: int
+    key: str
+    ref: int
+    file: str
+    at: float | None
+    end: float | None  # the latest time in the step
+    work: bool  # the agent's own, and not a summary
+    ending: Ending | None
+    calls: tuple[CallFacts, ...]  # the agent's own
+    message: Message | None
+    empty: bool  # a reply with no words and no calls
+    asked: str
+    said: str  # the person's words inside an agent's step: an answer, or feedback with a denial
+    undone: bool
+    copied: bool
+
+    @property
+    def is_input(self) -> bool:
+        """Whether a person wrote it, or may have."""
+        return self.message is not None and self.message.author != "harness"
+
+    @property
+    def denied(self) -> bool:
+        return any(call.status == "denied" for call in self.calls)
+
+    @property
+    def answered(self) -> bool:
+        return any(call.answered for call in self.calls)
+
+
+def facts_of(number: int, step: Step) -> StepFacts:
+    own = [call for call in step.calls if not call.by_person and not call.continues] if step.role == "agent" else []
+    work = step.role == "agent" and not step.summary and not any(call.by_person for call in step.calls)
+    ending = step.ending or (("calls" if step.calls else "finished") if work else None)
+    times = [time for time in (step.at, step.ended, *(call.ended for call in step.calls)) if time is not None]
+    questions = " ".join(call.subject for call in own if call.kind == "question")
+    return StepFacts(
+        number=number,
+        key=step.key,
+        ref=step.ref,
+        file=step.file,
+        at=step.at,
+        end=max(times, default=None),
+        work=work,
+        ending=ending,
+        calls=tuple(_call_facts(number, step, call, first=not place) for place, call in enumerate(own)),
+        message=_message(step, step.marks) if step.role == "user" else None,
+        empty=work and not step.calls and not step.text.strip(),
+        asked=(questions or (question_in(step.text) if work and ending == "finished" else ""))[:300],
+        said=" ".join(call.reply for call in own if call.reply)[:TEXT_KEPT],
+        undone=step.marks.undone,
+        copied=step.marks.copied,
+    )
+
+
+def _message(step: Step, marks: Marks) -> Message:
+    form = form_of(step)
+    return Message(
+        text=(visible(step.text) if form == "one_word" else step.text)[:TEXT_KEPT],
+        author=marks.author,
+        reason=marks.reason or "The log does not say who wrote it.",
+        form=form,
+        withheld=marks.withheld,
+        queued=any(act.kind == "queued" for act in marks.acts),
+    )
+
+
+def _call_facts(number: int, step: Step, call: ToolCall, *, first: bool) -> CallFacts:
+    names_file = call.kind in ("read", "edit") and len(call.subject) < 500
+    return CallFacts(
+        step=number,
+        kind=call.kind,
+        activity=activity_of(call),
+        status=call.status,
+        started=call.started if call.started is not None else step.at,
+        ended=call.ended,
+        words=words_of(call, step.text if first else ""),
+        file=intern(call.subject.replace("\\", "/").rpartition("/")[2]) if names_file else "",
+        hosts=tuple(hosts_of(call)),
+        answered=call.kind == "question" and call.reply is not None and call.status == "ok",
+    )

@@ -1,0 +1,206 @@
+"""What the analyses find in a session. Times are Unix seconds; times and durations are None where the log has none."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from analysis.activity import Activity
+from analysis.model import Author, InterventionKind, Usage
+from analysis.server.model import EventKind, Incident, ServerEvent, State, Target
+
+Form = Literal["silent", "one_word", "attachment", "command", "text"]
+Intent = Literal["go_ahead", "stop", "correction", "answer", "question", "instruction", "unclear"]
+Verdict = Literal["shifted", "continued", "stopped", "unclear"]
+Pattern = Literal[
+    "harness_silence", "silence_after_abort", "premature_go_ahead", "nudge_after_stall", "go_ahead_while_waiting"
+]
+EndedBy = Literal["finished", "question", "abort", "queued", "denial", "error", "end_of_log"]
+# Where the agent stood when a message came.
+Standing = Literal["start", "working", "finished", "question", "empty_reply", "error", "abort", "denial", "message"]
+
+BRIEF: tuple[Form, ...] = ("silent", "one_word")
+
+
+class Shift(Struct, kw_only=True):
+    verdict: Verdict
+    percentile: int | None = None
+    reference: Literal["session", "built_in"] | None = None  # whose quiet points it was ranked among
+    alongside: list[str] = []  # kinds of server event, "abort" and "compaction" in the same window
+
+
+class Side(Struct, kw_only=True):
+    """The agent's work just before or just after a moment."""
+
+    first_step: int
+    last_step: int
+    activities: list[Activity]  # most frequent first
+    words: list[str] = []  # those that set it apart from the other side
+    files: list[str] = []
+    hosts: list[str] = []
+
+
+class ServerContext(Struct, kw_only=True):
+    """The server that a moment most concerns: its state then, and what happened to it next."""
+
+    target: str
+    state: State
+    since_step: int | None = None
+    next_kind: EventKind | None = None
+    next_step: int | None = None
+    next_seconds: float | None = None
+
+
+class Moment(Struct, kw_only=True):
+    """A user-role message, or an intervention in an agent's step, with its surroundings."""
+
+    step: int
+    key: str
+    ref: int
+    file: str = ""
+    at: float | None = None
+    text: str = ""  # cut at facts.TEXT_KEPT characters
+    author: Author | None = None  # None on an agent's step, as are the form and intent
+    reason: str = ""
+    form: Form | None = None
+    intent: Intent | None = None
+    pattern: Pattern | None = None
+    shift: Shift
+    interventions: list[InterventionKind] = []
+    compaction: Literal["auto", "manual"] | None = None
+    standing: Standing = "start"
+    standing_step: int | None = None
+    asked: str = ""  # the question that the agent had just put
+    before: Side | None = None
+    after: Side | None = None
+    server: ServerContext | None = None
+    undone: bool = False
+    copied: bool = False
+
+    @property
+    def is_input(self) -> bool:
+        return self.author in ("human", "unknown")
+
+
+class Intervention(Struct, kw_only=True):
+    step: int
+    ref: int
+    file: str = ""
+    at: float | None = None
+    kind: InterventionKind
+    copied: bool = False
+
+
+class Compaction(Struct, kw_only=True):
+    step: int
+    ref: int
+    at: float | None = None
+    auto: bool
+
+
+class Streak(Struct, kw_only=True):
+    first_step: int
+    last_step: int
+    started_at: float | None = None
+    ended_at: float | None = None
+    seconds: float | None = None
+    steps: int
+    tool_calls: int
+    ended_by: EndedBy
+    chain: int  # streaks with the same number are one chain
+
+
+class Chain(Struct, kw_only=True):
+    first_step: int
+    last_step: int
+    streaks: int
+    seconds: float | None = None
+    tool_calls: int
+
+
+class Turn(Struct, kw_only=True):
+    step: int  # of the message, answer or denial that began it
+    last_step: int
+    at: float | None = None
+    seconds: float | None = None
+    model_seconds: float | None = None
+    tool_seconds: float | None = None
+    waiting_seconds: float | None = None
+    reply_seconds: float | None = None  # how long the person took to begin it
+    steps: int
+    tool_calls: int
+    steps_per_minute: float | None = None
+
+
+class Stretch(Struct, kw_only=True):
+    """Neighbouring steps that carry the same mark."""
+
+    mark: Literal["undone", "copied"]
+    first_step: int
+    last_step: int
+
+
+class Outline(Struct, kw_only=True):
+    """A few numbers for every step and call, as columns: enough to draw and fold a session without its text."""
+
+    first_step: int = 0  # above 0 in an excerpt
+    keys: list[str] = []
+    times: list[float] = []  # empty if the log has none; a step without one takes its neighbour's
+    call_steps: list[int] = []
+    call_times: list[float] = []
+    call_activities: list[int] = []  # positions in activity.ACTIVITIES
+    absences: list[tuple[float, float]] = []
+
+    @property
+    def steps(self) -> range:
+        return range(self.first_step, self.first_step + len(self.keys))
+
+
+class Totals(Struct, kw_only=True):
+    """Key figures. Copied history counts in `steps` alone."""
+
+    steps: int = 0
+    tool_calls: int = 0
+    started_at: float | None = None
+    ended_at: float | None = None
+    active_seconds: float | None = None
+    human_messages: int = 0
+    harness_messages: int = 0
+    brief_messages: int = 0  # silent or one-word, and not the harness's
+    brief_shifted: int = 0
+    brief_by_harness: int = 0
+    interventions: int = 0
+    longest_streak_seconds: float | None = None
+    longest_streak_calls: int = 0
+    median_turn_seconds: float | None = None
+    median_reply_seconds: float | None = None
+    restarts: int = 0
+    deaths: int = 0
+    usage: Usage = msgspec.field(default_factory=Usage)
+
+
+class Header(Struct, kw_only=True):
+    source: str
+    source_id: str = ""
+    title: str = ""
+    project: str = ""
+    parent_id: str = ""
+    models: list[str] = []
+    warnings: list[str] = []
+    cut: bool = False
+    fidelity: int = 2
+
+
+class Findings(Struct, kw_only=True):
+    header: Header
+    totals: Totals
+    outline: Outline
+    moments: list[Moment] = []
+    interventions: list[Intervention] = []
+    compactions: list[Compaction] = []
+    streaks: list[Streak] = []
+    turns: list[Turn] = []
+    stretches: list[Stretch] = []
+    server_events: list[ServerEvent] = []
+    incidents: list[Incident] = []
+    targets: list[Target] = []

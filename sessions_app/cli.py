@@ -1,0 +1,51 @@
+"""The `turnline` command, which is also `manage.py`."""
+
+import os
+import sys
+from importlib.metadata import version
+
+USAGE = """\
+Usage: turnline COMMAND [--help]
+
+  serve      run the web server and a worker, and print a sign-in link
+  report     analyse logs without storing them
+  import     store and analyse logs
+  login      print a single-use sign-in link
+  token      print a new API token
+  worker     run a worker alone
+
+Django's own commands, such as migrate and check, work too."""
+
+
+def main() -> int:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    try:
+        if command in ("-h", "--help"):
+            print(USAGE)
+        elif command == "--version":
+            print(version("turnline"))
+        elif command == "report":
+            from sessions_app.management import report
+
+            return report.main(sys.argv[2:])
+        else:
+            return _run_django()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _run_django() -> int:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "sessions_app.settings"
+    try:
+        import sessions_app.settings  # noqa: F401  Django would hide a bad setting behind "Unknown command"
+    except ImproperlyConfigured as error:
+        print(f"turnline: {error}", file=sys.stderr)
+        return 1
+    execute_from_command_line(["turnline", *sys.argv[1:]])
+    return 0
