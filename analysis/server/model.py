@@ -24,6 +24,7 @@ class ServerEvent(Struct, kw_only=True):
     inferred: bool = False  # the evidence names no target, so it joined the host's last started one
     evidence: str = ""  # one line of the command or its output, verbatim, perhaps cut short
     origin: str = "session"  # or "subagent", "person", or the name of an attached log
+    suggests: State | None = None  # the state that the evidence points to, where its kind alone does not say
 
 
 class Incident(Struct, kw_only=True):

@@ -1,0 +1,30 @@
+"""What a command sets out to do to a server."""
+
+from collections.abc import Callable, Iterable
+
+from analysis.server.actions import containers, managers, servers, signals
+from analysis.server.actions.action import Action
+from analysis.server.shell import Command
+from analysis.server.shell.command import names
+
+__all__ = ["Action", "actions_of"]
+
+_READERS: dict[str, Callable[[Command], Iterable[Action]]] = {
+    **{name.partition(" ")[0]: managers.managed for name in managers.MANAGERS},
+    **dict.fromkeys(names("kill pkill killall fuser kill-port fkill taskkill"), signals.killed),
+    **dict.fromkeys(names("docker podman nerdctl docker-compose podman-compose"), containers.docker),
+    **dict.fromkeys(names("kubectl oc"), containers.kubectl),
+    **dict.fromkeys(names("tmux screen"), containers.terminal),
+}
+_ONLY_ASKS = names("--help --version help --dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun")
+
+
+def actions_of(command: Command) -> list[Action]:
+    args = command.args
+    if not _ONLY_ASKS.isdisjoint(args) or (args and args[-1] == "-h"):
+        return []
+    if reader := _READERS.get(command.program):
+        actions = list(reader(command))
+        if actions or command.program not in servers.SERVERS:
+            return actions
+    return list(servers.launched(command))

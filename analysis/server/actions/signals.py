@@ -1,0 +1,122 @@
+"""The kill family."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from analysis.server.actions.action import Action
+from analysis.server.actions.servers import launched, server_named
+from analysis.server.shell import Command
+from analysis.server.shell.command import basename, has_flag, names, operands, option
+from analysis.server.sighting import Mention
+
+ENDING_SIGNALS = names("TERM KILL INT QUIT ABRT SEGV 15 9 2 3 6 11")
+# Killing one of these is housekeeping.
+NOT_SERVERS = names(
+    "pytest jest vitest mocha playwright cypress tsc eslint make cmake ninja cargo rustc gcc cc1plus clang gradle "
+    "pip apt apt-get dpkg git rsync scp wget curl tail sleep watch find grep rg less vim nano top htop tcpdump "
+    "chrome chromium chromium-browser chromedriver firefox safari finder dock xcodebuild simulator ffmpeg "
+    "ssh ssh-agent gpg-agent"
+)
+_PKILL_OPTIONS = names("-u -U -g -G -P -s -t -F --signal --parent --pidfile")
+_SIGNAL = re.compile(r"-(\d+|(?:SIG|sig)\w+|[A-Z]{3,}\d?|hup|usr[12]|term|kill|int|stop|cont)")
+_PORT = re.compile(r"(?::|^-\w*i(?:tcp|TCP)?:?)(\d{2,5})\b|^(\d{2,5})/tcp$")
+_WORDS = re.compile(r"[a-z][\w-]*")
+
+
+def ends_process(signal: str) -> bool:
+    """False for signals that check, reload or pause. No signal means TERM."""
+    return not signal or signal.upper().removeprefix("SIG") in ENDING_SIGNALS
+
+
+def is_housekeeping(line: str) -> bool:
+    """Whether a process pattern or command line is a test, a build or a desktop program."""
+    words = [basename(word) for word in line.lower().split()[:4]]
+    return not server_named(line) and any(word in NOT_SERVERS for word in _WORDS.findall(" ".join(words))[:3])
+
+
+def killed(command: Command) -> Iterator[Action]:
+    for mention in _victims(command):
+        if not is_housekeeping(mention.pattern or mention.line):
+            yield Action("kill", replace(mention, host=command.setting.host), command)
+
+
+def by_pattern(pattern: str) -> Mention:
+    plain = re.sub(r"\\(.)|\[(.)\]", lambda match: match[1] or match[2], pattern[:200])
+    words = re.sub(r"\.[*+]|[$^]", " ", plain.partition("|")[0]).split()
+    label = " ".join(basename(word) or word for word in words[:3]).strip("(")[:60]
+    port = re.search(r"port[ =.*]{1,3}(\d{2,5})", plain)
+    return Mention(name=server_named(plain) or label, pattern=pattern[:200], port=port[1] if port else "")
+
+
+def _victims(command: Command) -> Sequence[Mention]:
+    args = command.args
+    if command.program == "fuser":
+        signal = next((match[1] for word in args if (match := _SIGNAL.fullmatch(word))), "")
+        return _ports(command) or [Mention()] if has_flag(args, "k", "--kill") and ends_process(signal) else []
+    if command.program in ("kill-port", "fkill"):
+        return [Mention(port=word.lstrip(":")) for word in args if word.lstrip(":").isdigit()]
+    if command.program == "taskkill":
+        options = [word.lower().replace("//", "/") for word in args]
+        return [Mention(name=option(options, "/im").removesuffix(".exe"), pid=option(options, "/pid"))]
+    signal, args = _without_signal(command)
+    if not ends_process(signal) or "-l" in args or "-L" in args:
+        return []
+    if command.program == "kill":
+        return _by_id(command, args)
+    patterns = operands(args, _PKILL_OPTIONS)
+    if not patterns:
+        return _by_id(command, [option(args, "-P", "-g", "-F")]) if args else []
+    return [by_pattern(pattern) for pattern in (patterns if command.program == "killall" else patterns[:1])]
+
+
+def _without_signal(command: Command) -> tuple[str, Sequence[str]]:
+    args = command.args
+    spellings = ("--signal",) if command.program == "pkill" else ("--signal", "-s", "-n")
+    for position, word in enumerate(args):
+        if word in spellings:
+            return "".join(args[position + 1 : position + 2]), [*args[:position], *args[position + 2 :]]
+        if word.startswith("--signal="):
+            return word[9:], [*args[:position], *args[position + 1 :]]
+        if (match := _SIGNAL.fullmatch(word)) and (position == 0 or command.program != "kill"):
+            return match[1], [*args[:position], *args[position + 1 :]]
+    return "", args
+
+
+def _by_id(command: Command, args: Sequence[str]) -> Sequence[Mention]:
+    ids = [word.lstrip("-") for word in args if word.lstrip("-").isdigit()]
+    if ids:
+        return [Mention(pid=pid) for pid in ids[:8]]
+    feeders = command.setting.feeders
+    for feeder in reversed(feeders):
+        if feeder.setting.background and not command.setting.background:  # `kill $!`
+            started = [action.mention for action in launched(feeder)]
+            return started or [Mention(name=feeder.program, line=feeder.line[:200])]
+    for feeder in feeders:
+        if found := _looked_up(feeder):
+            return found
+    return [Mention()] if feeders or operands(args) else []
+
+
+def _looked_up(feeder: Command) -> Sequence[Mention]:
+    """What a command that finds process ids was looking for."""
+    if feeder.program in ("lsof", "fuser", "ss", "netstat"):
+        return _ports(feeder)
+    words = operands(feeder.args, _PKILL_OPTIONS if feeder.program == "pgrep" else ())
+    if not words:
+        return []
+    if feeder.program in ("pgrep", "pidof", "grep", "egrep", "rg") and not has_flag(feeder.args, "v"):
+        if port := re.fullmatch(r":?(\d{2,5})(?:\W|\\b)?", words[0]):
+            return [Mention(port=port[1])]
+        return [by_pattern(words[0])]
+    if feeder.program == "cat":
+        return [Mention(name=basename(words[0]).removesuffix(".pid").strip("."), pattern=words[0][:200])]
+    return []
+
+
+def _ports(command: Command) -> list[Mention]:
+    found = [match[1] or match[2] for word in command.args if (match := _PORT.search(word))]
+    if command.program == "fuser" and "tcp" in command.args:
+        found += [word for word in command.args if word.isdigit()]
+    return [Mention(port=port) for port in found]

@@ -1,0 +1,63 @@
+"""Turns a session's sightings into its events, incidents and targets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from analysis.server.clock import Clock
+from analysis.server.incidents import group_incidents
+from analysis.server.model import ServerEvent, ServerHistory, Target
+from analysis.server.sighting import Sighting
+from analysis.server.state import trace_state
+from analysis.server.targets import Directory, Server, name_targets
+
+
+def build_history(
+    seen: Sequence[Sighting],
+    extra: Sequence[ServerEvent],
+    dismissed: Callable[[ServerEvent], bool] | None,
+    clock: Clock,
+) -> ServerHistory:
+    """Works on copies, so that it can be asked again with other corrections."""
+    directory = Directory(seen)
+    sightings = [replace(sighting, event=replace(sighting.event)) for sighting in seen]
+    sightings += [Sighting(event=replace(event), mention=directory.mention_of(event.target)) for event in extra]
+    sightings.sort(key=lambda sighting: clock.order(sighting.event.step, sighting.event.at))
+
+    # Names are settled before anything is dismissed, so that dismissing an event renames nothing.
+    resolved = _resolve(sightings, directory)
+    targets = name_targets(dict.fromkeys(servers[0].root for _, servers in resolved))
+    events: list[ServerEvent] = []
+    by_target: dict[Server, list[Sighting]] = defaultdict(list)
+    for sighting, servers in resolved:
+        sighting.event.target = targets[servers[0].root].name
+        if not (dismissed and dismissed(sighting.event)):
+            events.append(sighting.event)
+            for server in dict.fromkeys(server.root for server in servers):
+                by_target[server].append(sighting)
+    for server, own in by_target.items():
+        trace_state(targets[server], own, clock)
+    return _in_step_order(events, [targets[server] for server in by_target])
+
+
+def _resolve(sightings: Sequence[Sighting], directory: Directory) -> list[tuple[Sighting, list[Server]]]:
+    """Each sighting that is an event, with its server and then any others whose state it changes."""
+    resolved = []
+    for sighting in sightings:
+        host = directory.host(sighting.mention.host)
+        if server := host.resolve(sighting):
+            others = host.also_ended(sighting.mention, server) if sighting.event.kind == "kill" else []
+            resolved.append((sighting, [server, *others]))
+    return resolved
+
+
+def _in_step_order(by_time: list[ServerEvent], targets: list[Target]) -> ServerHistory:
+    by_step = sorted(range(len(by_time)), key=lambda position: by_time[position].step)
+    events = [by_time[position] for position in by_step]
+    incidents = group_incidents(events, sorted(range(len(events)), key=by_step.__getitem__))
+    business: dict[str, int] = defaultdict(int)
+    for incident in incidents:
+        business[incident.target] += 1
+    targets.sort(key=lambda target: -business[target.name])
+    return ServerHistory(events=events, incidents=incidents, targets=targets)
