@@ -1,8 +1,21 @@
 """A server event before its target is known."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from analysis.server.model import ServerEvent, Span
+
+# What must already be known of its target for a sighting to be an event.
+Need = Literal[
+    "nothing",
+    "known",  # it is a server
+    "starting",  # it was started and has not been seen ready
+    "not up",  # it is a server, and was not last seen ready
+    "alive",  # it was not last seen dead, or stopped
+    "not stopped",  # it was not last stopped on purpose
+    "asked",  # the command was a health check; settled before the sighting is made
+]
 
 
 class Mention(Struct, frozen=True, kw_only=True):
@@ -10,6 +23,7 @@ class Mention(Struct, frozen=True, kw_only=True):
 
     host: str = ""
     name: str = ""  # a unit, container or program
+    usual_name: str = ""  # what a file's name suggests, which counts for less than a name
     port: str = ""
     usual_port: str = ""  # where this kind of server listens unless told otherwise
     pid: str = ""
@@ -17,6 +31,7 @@ class Mention(Struct, frozen=True, kw_only=True):
     line: str = ""  # the command that launched it, which a pattern may match
     log: str = ""  # the file that takes its output
     terminal: str = ""  # its tmux or screen session
+    only_alias: bool = False  # never a reason to guess at the last started server
     group: bool = False  # it stands for several, as a Compose project does
 
 
@@ -25,4 +40,5 @@ class Sighting(Struct, kw_only=True):
     mention: Mention
     ends: Span | None = None  # of a server run in the foreground, which goes when its call does
     superseded: bool = False  # its call went on to start or stop the server, so it says nothing of the state
-    if_known: bool = False  # an event only if its target is already known to be a server
+    need: Need = "nothing"
+    must_be_known: bool = False  # it comes from a file that may be nothing to do with a server

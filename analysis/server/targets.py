@@ -61,15 +61,13 @@ class Host:
         mention, event = sighting.mention, sighting.event
         starts = event.kind in ("start", "restart")
         server = self._launched(mention, event.step) if starts else self._known(mention)
-        if server is None or not server.name:
-            guess = None if starts else self._guess(sighting, server)
-            if guess:
-                event.inferred = True
-                server = _merge(server, guess)
-        if server is None:
-            if sighting.if_known:
-                return None
-            server = Server(self.name)
+        guess = None if starts or (server and server.name) else self._guess(sighting, server)
+        if not _is_event(sighting, guess or server):
+            return None
+        if guess:
+            event.inferred = True
+            server = _merge(server, guess)
+        server = server or Server(self.name)
         self._learn(server, mention, named=starts or not event.inferred)
         server.last_kind, server.last_step = event.kind, event.step
         if starts:
@@ -103,6 +101,8 @@ class Host:
             return server
         if mention.name and (server := self._alias(mention.name)):
             return server
+        if mention.usual_name and (server := self._alias(mention.usual_name)):
+            return server
         for server in self.recent:
             if mention.port and mention.port == server.usual_port and not server.root.port:
                 return server.root
@@ -133,7 +133,7 @@ class Host:
         """The last started server, for an observation that names none, or only a port that nothing else has."""
         mention, event = sighting.mention, sighting.event
         last = self.last_started.root if self.last_started else None
-        if last is None or last is unnamed or last.started is None:
+        if last is None or last is unnamed or last.started is None or mention.only_alias:
             return None
         nearby = event.step - last.started <= NEARBY
         if mention.port:
@@ -144,11 +144,14 @@ class Host:
             return last if not unnamed and mention == Mention(host=mention.host) and last.running else None
         if mention.name:  # the kernel names a victim by its program, which may be "python"
             return last if mention.pid and _runs(last, mention.name) else None
-        return last if nearby or not (mention.log or sighting.if_known) else None
+        if mention.log or mention.terminal:  # not if its output is known to go elsewhere
+            elsewhere = any(alias.startswith(("log ", "terminal ")) for alias in last.aliases)
+            return last if nearby and not elsewhere else None
+        return last
 
     def _learn(self, server: Server, mention: Mention, *, named: bool) -> None:
         if named and not server.name:
-            server.name = mention.name
+            server.name = mention.name or mention.usual_name
         if server.name == mention.name:
             server.group = mention.group
         server.port = mention.port or server.port
@@ -225,6 +228,21 @@ def name_targets(servers: Iterable[Server]) -> dict[Server, Target]:
         name = f"{label} on {server.host}" if server.host else label
         targets[server] = Target(name=name, host=server.host, aliases=aliases)
     return targets
+
+
+def _is_event(sighting: Sighting, server: Server | None) -> bool:
+    if server is None:
+        return not sighting.must_be_known and sighting.need in ("nothing", "alive", "not stopped")
+    match sighting.need:
+        case "starting":
+            return server.started is not None and server.last_kind in ("start", "restart", "unready")
+        case "not up":
+            return server.last_kind != "ready"
+        case "alive":
+            return server.running
+        case "not stopped":
+            return server.last_kind not in ("stop", "kill")
+    return True
 
 
 def _aliases(mention: Mention, *, with_name: bool) -> list[str]:

@@ -1,14 +1,34 @@
 """Watches a session's steps for server events."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from analysis.model import Step
-from analysis.server.actions import actions_of
+from msgspec.structs import replace
+
+from analysis.model import Step, ToolCall
+from analysis.server.actions import Action
+from analysis.server.actions.signals import is_housekeeping
 from analysis.server.clock import Clock
 from analysis.server.history import build_history
-from analysis.server.model import ServerEvent, ServerHistory
-from analysis.server.shell import commands_of
+from analysis.server.model import DEATHS, EventKind, ServerEvent, ServerHistory, Span
+from analysis.server.observations import Observation, observe
+from analysis.server.outcomes import carried_out
+from analysis.server.output.processes import Listings, launched_ids
+from analysis.server.output.symptoms import READINESS, symptoms_in
+from analysis.server.plan import Plan, plan_of
 from analysis.server.sighting import Sighting
+
+EVIDENCE = 240  # characters
+_CONFIRMING_STEPS = 4  # how soon a check must follow a launch to show that it was of a server
+_CLOCK_SLACK = 30  # seconds by which a server's clock may be behind the agent's
+_MOST_RUNNING = 200  # calls left in the background that are remembered
+
+
+class _Running(NamedTuple):
+    """A call whose later output may still come."""
+
+    plan: Plan
+    actions: list[Action]
 
 
 class ServerWatcher:
@@ -17,25 +37,19 @@ class ServerWatcher:
     def __init__(self) -> None:
         self._clock = Clock()
         self._sightings: list[Sighting] = []
+        self._listings = Listings()
+        self._running: dict[str, _Running] = {}
+        self._unproven: dict[str, Sighting] = {}  # by host: the last launch of what may be a server
+        self._starts: dict[tuple[str, str], ServerEvent] = {}  # the last start, by host and name or log
+        self._lines: dict[int, int] = {}  # the step that showed each line of a log, by its hash
 
     def see(self, number: int, step: Step) -> None:
         self._clock.note(number, step.at)
         for call in step.calls:
-            if call.kind != "shell" or not call.ran or call.continues:
-                continue
-            for command in commands_of(call.subject):
-                for action in actions_of(command):
-                    if not action.if_serves:
-                        event = ServerEvent(
-                            step=number,
-                            ref=step.ref if call.ref is None else call.ref,
-                            file=step.file,
-                            call_id=call.id,
-                            at=step.at if call.started is None else call.started,
-                            kind=action.kind,
-                            evidence=command.text.partition("\n")[0][:200],
-                        )
-                        self._sightings.append(Sighting(event=event, mention=action.mention, if_known=action.if_known))
+            if call.continues:
+                self._continued(number, step, call)
+            elif call.kind == "shell" and call.ran:
+                self._ran(number, step, call)
 
     def history(
         self,
@@ -47,3 +61,136 @@ class ServerWatcher:
         """`end` is the session's last time. `extra` holds events from elsewhere, under free target names."""
         self._clock.end = end
         return build_history(self._sightings, extra, dismissed, self._clock)
+
+    def _ran(self, number: int, step: Step, call: ToolCall) -> None:
+        plan = plan_of(call.subject)
+        actions = self._act(number, step, call, plan) if plan.actions else []
+        if call.status == "background":
+            self._running[call.id] = _Running(plan, actions)
+            if len(self._running) > _MOST_RUNNING:
+                del self._running[next(iter(self._running))]
+        if plan.listing:
+            self._listings.keep(plan.listing, call.output)
+        for observation in observe(plan, actions, call, _end_of(step, call)):
+            self._note(number, step, call, observation)
+
+    def _continued(self, number: int, step: Step, call: ToolCall) -> None:
+        running = self._running.get(call.continues)
+        if running is None:
+            return
+        plan, actions = running
+        if not actions and plan.actions and _sounds_like_server(call.output):
+            actions += [action for action in plan.actions if action.if_serves][-1:]
+            for action in actions:
+                self._confirm(action.mention.host)
+        for observation in observe(plan, actions, call, _end_of(step, call)):
+            if actions and observation.finding.kind in DEATHS:  # no news if the agent ended it meanwhile
+                observation = observation._replace(finding=observation.finding._replace(need="alive"))
+            self._note(number, step, call, observation)
+
+    def _act(self, number: int, step: Step, call: ToolCall, plan: Plan) -> list[Action]:
+        """Record what a call did to servers, and return it."""
+        actions = []
+        ids = launched_ids(call.output) if "$!" in call.subject else []
+        for action in carried_out(plan, call):
+            mention = action.mention
+            if action.kind == "kill" and mention.pid:
+                mention = self._listings.describe(mention)
+                if is_housekeeping(mention.line):
+                    continue
+            elif action.kind == "start" and action.command.setting.background and ids:
+                mention = replace(mention, pid=ids.pop(0))
+            sighting = Sighting(
+                event=_event(number, step, call, action.kind, action.command.text, done=True),
+                mention=mention,
+                need="known" if action.if_known else "nothing",
+            )
+            if action.holds_shell and call.status not in ("background", "unfinished"):
+                # Over ssh, the server may outlive the call that was cut off.
+                sighting.ends = Span(step=number, at=_end_of(step, call), state="unknown" if mention.host else "down")
+            if action.if_serves and not _serves(action, plan, call):
+                if action.command.setting.background or call.status == "background":
+                    self._unproven[mention.host] = sighting
+                continue
+            self._add(sighting)
+            actions.append(action._replace(mention=mention))
+        return actions
+
+    def _add(self, sighting: Sighting) -> None:
+        self._sightings.append(sighting)
+        mention = sighting.mention
+        if sighting.event.kind in ("start", "restart"):
+            self._unproven.pop(mention.host, None)
+            for alias in ("", mention.name, mention.log):
+                self._starts[mention.host, alias] = sighting.event
+
+    def _confirm(self, host: str) -> None:
+        if launch := self._unproven.get(host):
+            self._add(launch)
+
+    def _note(self, number: int, step: Step, call: ToolCall, seen: Observation) -> None:
+        finding, mention = seen.finding, seen.mention
+        if launch := self._unproven.get(mention.host):
+            own_log = bool(mention.log) and mention.log == launch.mention.log
+            checked = bool(mention.port) and number - launch.event.step <= _CONFIRMING_STEPS and not seen.from_log
+            if (own_log and finding.kind == "ready") or (checked and launch.mention.usual_name):
+                self._confirm(mention.host)
+            elif own_log:  # the log of a job, as far as is known
+                return
+        event = _event(number, step, call, finding.kind, finding.line, done=False)
+        event.suggests = finding.suggests
+        if not (seen.from_log and self._is_old(seen, event)):
+            self._add(
+                Sighting(
+                    event=event,
+                    mention=mention,
+                    superseded=seen.superseded,
+                    need=finding.need,
+                    must_be_known=seen.from_file,
+                )
+            )
+
+    def _is_old(self, seen: Observation, event: ServerEvent) -> bool:
+        """Whether a log's line was shown before, or was written before the server's last start."""
+        mention = seen.mention
+        start = self._starts.get((mention.host, mention.log or mention.name))
+        written = None if event.at is None or seen.age is None else event.at - seen.age
+        if start and start.at is not None and written is not None and written < start.at - _CLOCK_SLACK:
+            return True
+        key = hash((mention.host, mention.log or mention.name, seen.finding.line))
+        shown, self._lines[key] = self._lines.get(key), event.step
+        if shown is None:
+            return False
+        # Each start may write the same words again, but not with the same time or process id.
+        start = start or self._starts.get((mention.host, ""))
+        return bool(seen.finding.pid) or seen.age is not None or start is None or start.step <= shown
+
+
+def _serves(action: Action, plan: Plan, call: ToolCall) -> bool:
+    """Whether a call shows that what it launched is a server."""
+    detached = action.command.setting.background
+    checked = detached and any(probe.mention.host == action.mention.host for probe in plan.probes)
+    left_running = (detached or call.status == "background") and bool(action.mention.port)
+    return checked or left_running or (not plan.quotes and _sounds_like_server(call.output))
+
+
+def _sounds_like_server(output: str) -> bool:
+    findings = symptoms_in(output[:4000], READINESS)
+    return any(finding.kind == "ready" for finding in findings) or "ddress already in use" in output[-2000:]
+
+
+def _end_of(step: Step, call: ToolCall) -> float | None:
+    return next((at for at in (call.ended, step.ended, call.started, step.at) if at is not None), None)
+
+
+def _event(number: int, step: Step, call: ToolCall, kind: EventKind, evidence: str, *, done: bool) -> ServerEvent:
+    ref = call.ref if done else call.result_ref
+    return ServerEvent(
+        step=number,
+        ref=step.ref if ref is None else ref,
+        file=step.file,
+        call_id=call.id,
+        at=(step.at if call.started is None else call.started) if done else _end_of(step, call),
+        kind=kind,
+        evidence=evidence.strip()[:EVIDENCE].partition("\n")[0].rstrip(" \\\r"),
+    )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from analysis.server.actions.action import Action
 from analysis.server.model import EventKind
 from analysis.server.shell import Command
@@ -159,6 +161,12 @@ def server_named(text: str) -> str:
     return ""
 
 
+def program_name(command: Command) -> str:
+    """The script that an interpreter runs, or else the program."""
+    script = _interpreted(command.program, command.args)[0] if command.program in INTERPRETERS else ""
+    return (script or command.program)[:60]
+
+
 def launched(command: Command) -> Iterator[Action]:
     program, args = command.program, command.args
     if program in RUNNERS and (script := _package_script(command)):
@@ -257,7 +265,9 @@ def _own_program(command: Command, program: str, args: Sequence[str], interprete
     if (serverish and not operands(args[:1])) or (setting.background and (listens or serverish)):
         return _start(command, program, args)
     if hinted or setting.background or program.endswith(" run"):
-        return _start(command, program, args)._replace(if_serves=True)
+        action = _start(command, program, args)
+        likely = hinted or program.endswith(" run")
+        return action._replace(mention=replace(action.mention, usual_name=program if likely else ""), if_serves=True)
     return None
 
 

@@ -94,12 +94,12 @@ def _by_id(command: Command, args: Sequence[str]) -> Sequence[Mention]:
             started = [action.mention for action in launched(feeder)]
             return started or [Mention(name=feeder.program, line=feeder.line[:200])]
     for feeder in feeders:
-        if found := _looked_up(feeder):
+        if found := looked_up(feeder):
             return found
     return [Mention()] if feeders or operands(args) else []
 
 
-def _looked_up(feeder: Command) -> Sequence[Mention]:
+def looked_up(feeder: Command) -> Sequence[Mention]:
     """What a command that finds process ids was looking for."""
     if feeder.program in ("lsof", "fuser", "ss", "netstat"):
         return _ports(feeder)

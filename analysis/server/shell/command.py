@@ -19,6 +19,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     timed: bool = False  # `timeout` will end it
     fallback: bool = False  # it runs only if something before it fails
     gated: bool = False  # it runs only if something before it, that may well fail, succeeds
+    branch: str = ""  # "if", "while" or "case", when it is part of one
     piped: bool = False  # another command takes its output
     writes: str = ""  # the file that takes its output
     port: str = ""  # from PORT=… in its environment

@@ -93,6 +93,8 @@ class _Walk:
                 self._loop(node, setting)
             case "function_definition":  # runs only when called
                 self.functions[_text(node.named_children[0])] = node.named_children[-1]
+            case "if_statement" | "while_statement" | "case_statement":
+                self._block(node, replace(self._redirected(setting, redirects, []), branch=node.type.partition("_")[0]))
             case "comment" | "heredoc_body" | "raw_string" | "word":
                 pass
             case _:

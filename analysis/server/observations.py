@@ -1,0 +1,211 @@
+"""What one call's output shows of servers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from analysis.model import ToolCall
+from analysis.server.actions import Action
+from analysis.server.actions.containers import workload_name
+from analysis.server.actions.servers import server_named
+from analysis.server.model import DEATHS
+from analysis.server.output.ages import RECENT, age_of
+from analysis.server.output.finding import Finding, death_by_exit, is_failure
+from analysis.server.output.probes import Probe, verdict_by_exit, verdicts_in
+from analysis.server.output.statuses import READERS, statuses_in
+from analysis.server.output.symptoms import ALL, PROCESS_DEATHS, final_traceback, symptoms_in
+from analysis.server.plan import Plan, Source, job_mention
+from analysis.server.sighting import Mention
+
+_READ = 40_000  # characters of a log, from its end
+_JOB_TAIL = 1_500  # a program's death is among the last things that it prints
+_COLOUR = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]")
+_STRENGTH = {"killed": 1, "crash": 0, "oom": 2}
+
+
+class Observation(NamedTuple):
+    finding: Finding
+    mention: Mention
+    superseded: bool = False  # the server has moved on since
+    from_file: bool = False  # it may be nothing to do with a server
+    from_log: bool = False  # the same line may be shown again later
+    age: float | None = None  # of its line, where that is dated and the zone is not in doubt
+
+
+def observe(plan: Plan, actions: Sequence[Action], call: ToolCall, now: float | None) -> list[Observation]:
+    """`actions` are those that the call carried out."""
+    starts = [action for action in actions if action.kind in ("start", "restart")]
+    if not (starts or plan.sources or plan.probes):
+        return _job_death(plan, call) if plan.job and not actions else []
+    output = call.output[-_READ:]
+    if "\x1b" in output:
+        output = _COLOUR.sub("", output)
+    found = list(_statuses(plan, output))
+    logs = [source for source in plan.sources if source.form in ("log", "file")]
+    if logs or starts:
+        found += _logged(plan, logs, starts, actions, output, now)
+    if not any(seen.finding.kind in DEATHS for seen in found):
+        found += _server_exit(plan, starts, call, output)
+    if plan.probes:
+        checked = list(_checks(plan, call, output))
+        if any(seen.finding.kind == "ready" for seen in checked):  # one sign of life is enough
+            found = [seen for seen in found if seen.finding.kind != "unready"]
+        found += checked
+    return found
+
+
+def _job_death(plan: Plan, call: ToolCall) -> list[Observation]:
+    """The death of a program that is not known to be a server."""
+    if call.status in ("aborted", "timeout") or plan.chores or not plan.job or plan.job.setting.timed:
+        return []
+    findings = [] if plan.quotes else symptoms_in(call.output[-_JOB_TAIL:], PROCESS_DEATHS)
+    if findings and call.exit_code == 0 and plan.job is plan.last and not plan.job.setting.host:
+        findings = [finding for finding in findings if finding.pid]  # it lived to tell of something else's death
+    if not findings and (kind := death_by_exit(call.exit_code)):
+        findings = [Finding(kind, _exit_evidence(call))]
+    if not findings:
+        return []
+    finding = max(findings, key=lambda finding: _STRENGTH[finding.kind])
+    return [Observation(finding, replace(job_mention(plan.job), pid=finding.pid, only_alias=True))]
+
+
+def _server_exit(plan: Plan, starts: Sequence[Action], call: ToolCall, output: str) -> Iterator[Observation]:
+    """A server that ran in the foreground and gave the call its exit code."""
+    if not starts or call.status != "ok" or not is_failure(call.exit_code):
+        return
+    action = starts[-1]
+    setting = action.command.setting
+    last = action.command is plan.last and not setting.background
+    if action.holds_shell and last and not (setting.timed and call.exit_code == 137):
+        if call.exit_code == 255 and setting.host:  # ssh's own failure
+            return
+        traceback = final_traceback(output)
+        line = traceback.line if traceback else _exit_evidence(call)
+        yield Observation(Finding(death_by_exit(call.exit_code) or "crash", line, need="alive"), action.mention)
+
+
+def _exit_evidence(call: ToolCall) -> str:
+    lines = call.output[-400:].strip().splitlines()
+    return lines[-1] if lines and str(call.exit_code) in lines[-1] else f"Exit code {call.exit_code}"
+
+
+def _statuses(plan: Plan, output: str) -> Iterator[Observation]:
+    for form in dict.fromkeys(source.form for source in plan.sources if source.form in READERS):
+        sources = [source for source in plan.sources if source.form == form]
+        findings = statuses_in(output, form)
+        if form == "systemd" and len(findings) == 1 and findings[0].kind == "ready":
+            # A unit is "running" while its model loads. Its last lines, printed below, know better.
+            told = symptoms_in(output, ALL)
+            findings = [told[-1]] if told and told[-1].kind == "unready" else findings
+        for number, finding in enumerate(findings):
+            source = sources[number if len(sources) == len(findings) else -1]
+            mention = replace(source.mention, name=finding.name) if finding.name else source.mention
+            yield Observation(finding, mention, superseded=source.position < plan.last_action)
+
+
+def _logged(
+    plan: Plan,
+    logs: Sequence[Source],
+    starts: Sequence[Action],
+    actions: Sequence[Action],
+    output: str,
+    now: float | None,
+) -> Iterator[Observation]:
+    """What a log, or a server's own output, says: for each server its last death, and how it has fared since."""
+    if plan.quotes and not logs and not any(action.holds_shell for action in starts):
+        findings = [finding for finding in symptoms_in(output, PROCESS_DEATHS) if finding.pid]
+    else:
+        findings = symptoms_in(output, ALL)
+    if not logs and any(source.form == "systemd" for source in plan.sources):
+        findings = [finding for finding in findings if finding.line.startswith("Job for ")]
+    if any(action.kind in ("kill", "stop") for action in actions):  # the shell reports the script's own kill
+        findings = [finding for finding in findings if finding.kind != "killed" or _is_launch(finding, starts, actions)]
+    traceback = None if plan.chores or (plan.job and not logs) else final_traceback(output)
+    if traceback and not any(finding.kind == "ready" or finding.kind in DEATHS for finding in findings):
+        findings.append(traceback)
+    if not findings:
+        return
+    source = logs[-1] if logs else None
+    subject = source.mention if source else starts[-1].mention
+    if source and source.form == "file" and starts and source.position > plan.last_action:
+        subject = next((action.mention for action in starts if action.mention.log == subject.log), subject)
+    stale = bool(source and source.position < plan.last_action)
+    newest = age_of(output.rstrip()[-2000:].rpartition("\n")[2], now) if now is not None else None
+    by_server: dict[Mention, list[Observation]] = {}
+    for finding in findings:
+        age = age_of(finding.line, now) if now is not None and source else None
+        if age and (age.is_old or (newest and age.seconds - newest.seconds > RECENT)):
+            continue
+        certain = age.seconds if age and (age.zoned or 0 <= age.seconds <= RECENT) else None
+        mention = _about(finding, subject)
+        from_file = bool(source and source.form == "file" and not subject.usual_name)
+        seen = Observation(finding, mention, stale, from_file, bool(source), certain)
+        by_server.setdefault(replace(mention, pid="", port=""), []).append(seen)
+    for own in by_server.values():
+        yield from _latest(own)
+
+
+def _is_launch(finding: Finding, starts: Sequence[Action], actions: Sequence[Action]) -> bool:
+    """Whether a "Killed" is about what the script started after its kills."""
+    return bool(finding.pid and starts and actions[-1] is starts[-1])
+
+
+def _about(finding: Finding, subject: Mention) -> Mention:
+    if finding.name and finding.pid:  # the kernel names a process; in a unit's journal, it is the unit's
+        name = subject.name or server_named(finding.name) or finding.name
+        return Mention(host=subject.host, name=name, pid=finding.pid)
+    if finding.name and finding.name != subject.name:
+        return Mention(host=subject.host, name=workload_name(finding.name))
+    # A container's own port is not the one that its host offers.
+    port = subject.port or (finding.port if subject.line or subject.log or subject.terminal else "")
+    return replace(subject, pid=finding.pid or subject.pid, port=port)
+
+
+def _latest(own: Sequence[Observation]) -> Iterator[Observation]:
+    last = own[-1]
+    deaths = [seen for seen in own if seen.finding.kind in DEATHS]
+    if last.finding.kind in DEATHS:
+        revived = max((number for number, seen in enumerate(own) if seen.finding.kind not in DEATHS), default=-1)
+        final = own[revived + 1 :]
+        strongest = max(_STRENGTH[seen.finding.kind] for seen in final)
+        same = [seen for seen in final if _STRENGTH[seen.finding.kind] == strongest]
+        yield next((seen for seen in reversed(same) if seen.finding.pid), same[-1])
+        return
+    if deaths and deaths[-1].age is not None:  # without a date, a death that it got over may be from any time
+        yield deaths[-1]._replace(superseded=True)
+    port = next((seen.mention.port for seen in reversed(own) if seen.mention.port), "")
+    yield last._replace(mention=replace(last.mention, port=port))
+
+
+def _checks(plan: Plan, call: ToolCall, output: str) -> Iterator[Observation]:
+    probes = list({probe.mention: probe for probe in sorted(plan.probes, key=lambda probe: probe.health)}.values())
+    verdicts = verdicts_in(output, plan.probes, plan.echoes)
+    if plan.sources or plan.quotes:  # a log may well say "Connection refused" of something else
+        verdicts = [seen for seen in verdicts if seen.suggests != "down" or seen.line.startswith(("curl:", "nc:"))]
+    if not verdicts and len(probes) == 1 and call.status == "ok":
+        last = plan.probes[-1]
+        alone = not (plan.sources or plan.quotes or plan.job)
+        exit_code = (call.exit_code or 0) if last.command is plan.last else None
+        verdicts = [verdict] if (verdict := verdict_by_exit(last, exit_code, output if alone else "")) else []
+    stale = plan.last_probe < plan.last_action
+    for number, probe in enumerate(probes):
+        own = _own_verdicts(probe, number, len(probes), verdicts)
+        own = [verdict for verdict in own if probe.health or verdict.need != "asked"]
+        if not own:
+            continue
+        failed = next((verdict for verdict in own if verdict.kind == "unready"), None)
+        if failed:
+            yield Observation(failed._replace(need="nothing"), probe.mention, stale)
+        if own[-1].kind == "ready":
+            yield Observation(own[-1]._replace(need="nothing" if probe.health else "not up"), probe.mention, stale)
+
+
+def _own_verdicts(probe: Probe, number: int, count: int, verdicts: Sequence[Finding]) -> Sequence[Finding]:
+    """Where a script checks several servers, a line counts only if it is clear whose it is."""
+    if count == 1:
+        return verdicts
+    if named := [verdict for verdict in verdicts if probe.mention.port and probe.mention.port in verdict.line]:
+        return named
+    return [verdicts[number]] if len(verdicts) == count else []

@@ -1,0 +1,1 @@
+"""What a command's output shows of a server."""

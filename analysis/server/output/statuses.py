@@ -1,0 +1,128 @@
+"""A manager's own account of its servers: `systemctl status`, `docker ps`, `kubectl get pods` and the like."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from analysis.server.actions.containers import workload_name
+from analysis.server.actions.managers import unit_name
+from analysis.server.model import EventKind
+from analysis.server.output.finding import LINE, Finding, death_by_exit, is_failure
+
+_MOST_LINES = 400
+
+_UNIT_HEADER = re.compile(r"[●○×↻*x] (\S+)\.service\b")
+_ACTIVE = re.compile(r"\s*(?:Active: |ActiveState=)(\w+)(.*)")
+_RESULTS: dict[str, EventKind] = {"oom-kill": "oom", "signal": "killed"}
+_LONG_AGO = re.compile(r"(?:hour|day|week|month|year)s?\b[\w ]{0,12} ago|\b\d+h(?: \d+min)? ago")
+_CONTAINER = re.compile(r"(?:^|\s)(?:(Exited|Restarting) \((\d+)\)|Up (?:\d|About|Less))")
+_CONTAINER_ID = re.compile(r"[\da-f]{12,64}\s")
+_POD = re.compile(r"(\S+) +(\d+)/(\d+) +(\S+)")
+_POD_DEATHS: dict[str, EventKind] = {"OOMKilled": "oom", "CrashLoopBackOff": "crash", "Error": "crash"}
+_PROGRAM = re.compile(r"(\S+) +(RUNNING|STARTING|STOPPED|BACKOFF|FATAL)\b")
+_OOM_KILLED = re.compile(r'OOMKilled"?[:=] ?true|Reason: +OOMKilled|"reason": ?"OOMKilled"')
+
+
+def statuses_in(output: str, manager: str) -> list[Finding]:
+    """`manager` is a key of READERS. A finding with no name is about the server that was asked for."""
+    lines = [line[:LINE] for line in output.split("\n", _MOST_LINES)[:_MOST_LINES]]
+    return list(READERS[manager](lines))
+
+
+def _systemd(lines: list[str]) -> Iterator[Finding]:
+    name = ""
+    for line in lines:
+        if header := _UNIT_HEADER.match(line):
+            name = header[1]
+        elif active := _ACTIVE.match(line):
+            yield from _unit_state(active[1], active[2], line, name)
+
+
+def _is_active(lines: list[str]) -> Iterator[Finding]:
+    for line in lines:
+        yield from _unit_state(line.strip(), "", line, "")
+
+
+def _unit_state(state: str, detail: str, line: str, name: str) -> Iterator[Finding]:
+    if state == "active" and "(exited)" not in detail:
+        yield Finding("ready", line, name=name)
+    elif state == "inactive" or (state == "failed" and _LONG_AGO.search(detail)):
+        yield Finding("unready", line, name=name, suggests="down", need="nothing" if state == "failed" else "known")
+    elif state == "failed" or (state == "activating" and "auto-restart" in detail):
+        kind = next((kind for result, kind in _RESULTS.items() if f"Result: {result}" in detail), "crash")
+        yield Finding(kind, line, name=name, need="not stopped")
+    elif state == "activating":
+        yield Finding("unready", line, name=name, suggests="starting")
+
+
+def _containers(lines: list[str]) -> Iterator[Finding]:
+    for line in lines:
+        if not (status := _CONTAINER.search(line)):
+            continue
+        words = line.split()
+        name = words[-1] if _CONTAINER_ID.match(line) else words[0].rstrip(":") if status.start() else ""
+        if status[1]:
+            code = int(status[2][:5])
+            if not _LONG_AGO.search(line, status.end()) and (is_failure(code) or status[1] == "Restarting"):
+                yield Finding(death_by_exit(code) or "crash", line, name=name, need="not stopped")
+        elif "(unhealthy)" in line:
+            yield Finding("unready", line, name=name)
+        elif "(health: starting)" in line:
+            yield Finding("unready", line, name=name, suggests="starting")
+        elif "(healthy)" in line:  # a container that is merely up may still be loading
+            yield Finding("ready", line, name=name, need="not up")
+
+
+def _inspected(lines: list[str]) -> Iterator[Finding]:
+    for line in lines:
+        if _OOM_KILLED.search(line):
+            yield Finding("oom", line)
+        elif line.strip(' "') == "healthy":
+            yield Finding("ready", line)
+        elif "Reason:" in line and line.split()[-1] == "CrashLoopBackOff":
+            yield Finding("crash", line)
+
+
+def _pods(lines: list[str]) -> Iterator[Finding]:
+    for line in lines:
+        if not (pod := _POD.search(line[:300])):
+            continue
+        name, status = workload_name(pod[1]), pod[4].removeprefix("Init:")
+        if status in _POD_DEATHS:  # a pod in Error may be a job that failed long ago
+            yield Finding(_POD_DEATHS[status], line, name=name, need="known" if status == "Error" else "nothing")
+        elif status == "Running" and pod[2] == pod[3]:
+            yield Finding("ready", line, name=name, need="not up")
+        elif status in ("Running", "ContainerCreating", "Pending", "PodInitializing"):
+            yield Finding("unready", line, name=name, suggests="starting", need="known")
+
+
+def _supervisor(lines: list[str]) -> Iterator[Finding]:
+    for line in lines:
+        if program := _PROGRAM.match(line):
+            name, state = unit_name(program[1]), program[2]
+            if state in ("BACKOFF", "FATAL"):
+                yield Finding("crash", line, name=name)
+            elif state == "RUNNING":
+                yield Finding("ready", line, name=name, need="not up")
+            else:
+                yield Finding("unready", line, name=name, suggests="down" if state == "STOPPED" else None, need="known")
+
+
+def _pm2(lines: list[str]) -> Iterator[Finding]:
+    for line in lines:
+        cells = [cell.strip() for cell in line.split("│")]
+        if len(cells) > 4 and cells[1].isdigit():
+            if "errored" in cells:
+                yield Finding("crash", " ".join(line.split()), name=cells[2])
+            elif "online" in cells:
+                yield Finding("ready", " ".join(line.split()), name=cells[2], need="not up")
+
+
+READERS: dict[str, Callable[[list[str]], Iterator[Finding]]] = {
+    "systemd": _systemd,
+    "is-active": _is_active,
+    "containers": _containers,
+    "inspect": _inspected,
+    "pods": _pods,
+    "supervisor": _supervisor,
+    "pm2": _pm2,
+}

@@ -1,0 +1,198 @@
+"""What a command line sets out to do to servers, and what its output can be trusted to show."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analysis.server.actions import Action, actions_of
+from analysis.server.actions.containers import PODS, VERB_OPTIONS, docker_words, workload_name
+from analysis.server.actions.managers import SYSTEMCTL_OPTIONS, unit_name
+from analysis.server.actions.servers import program_name, server_named
+from analysis.server.actions.signals import is_housekeeping, looked_up
+from analysis.server.output.probes import Probe, probe_of
+from analysis.server.shell import Command, commands_of
+from analysis.server.shell.command import basename, names, operands, option
+from analysis.server.shell.script import SHORT
+from analysis.server.shell.wrappers import KUBECTL_OPTIONS
+from analysis.server.sighting import Mention
+
+_VIEWERS = names("cat tail head less more tac grep egrep zgrep rg sed awk")
+_LISTERS = names("ps pgrep pidof lsof ss netstat fuser")
+# These print text that could say anything.
+_QUOTERS = _VIEWERS | names("git gh diff jq yq man bat strings find ag curl wget echo printf")
+# These run nothing whose death would matter.
+_QUIET = (
+    _QUOTERS
+    | _LISTERS
+    | names("cd ls pwd sleep wait true false test [ export source . set mkdir rm cp mv touch chmod tee wc sort uniq")
+    | names("cut tr seq date which disown break exit read ssh scp rsync tmux free df du nvidia-smi dmesg journalctl")
+)
+_LOG_FILE = re.compile(r"\.(?:log|out|err|output)(?:\.\d)?$|(?:^|/)logs?/[^.]*$|^/var/log/")
+_SYSTEM_LOG = re.compile(r"^/var/log/(?:syslog|messages|kern\.log|dmesg)")
+_JOB_LOG = re.compile(r"build|test|install|train|bench|eval|lint|compile|migrat|fixture|sample|example|download")
+_CHORE = re.compile(r"(?:^|[\s/_.:-])(?:tests?|pytest|unittest|spec|build|install|lint)(?:$|[\s/_.:-])")
+
+
+class Source(NamedTuple):
+    """A command that shows a server's log or status."""
+
+    form: str  # "log", "file" (a log that may not be a server's), or a key of `statuses.READERS`
+    mention: Mention
+    position: int
+
+
+class Plan(Struct, kw_only=True):
+    actions: list[Action] = []
+    last_action: int = -1  # positions count the script's commands
+    sources: list[Source] = []
+    probes: list[Probe] = []
+    last_probe: int = -1
+    echoes: list[str] = []  # how the lines begin that it prints depending on a health check
+    listing: Mention | None = None  # it lists processes, and this is what it asked for
+    job: Command | None = None  # the last program that it runs, other than a test, a build or a viewer
+    last: Command | None = None
+    quotes: bool = False  # it prints text that is neither a log nor a status
+    chores: bool = False  # it runs tests or a build
+
+
+def plan_of(script: str) -> Plan:
+    """The result is shared: do not change it."""
+    return _cached_plan(script) if len(script) <= SHORT else _plan(script)
+
+
+def _plan(script: str) -> Plan:
+    commands = commands_of(script)
+    plan = Plan(last=commands[-1] if commands else None)
+    for position, command in enumerate(commands):
+        program = command.program
+        if actions := actions_of(command):
+            plan.actions += actions
+            if not actions[0].if_serves:
+                plan.last_action = position
+            elif not command.setting.background:
+                plan.job = command
+        elif program in _SOURCES and (sources := list(_SOURCES[program](command))):
+            plan.sources += [Source(form, replace(of, host=command.setting.host), position) for form, of in sources]
+        elif probe := probe_of(command):
+            plan.probes.append(probe)
+            plan.last_probe = position
+        elif program in _QUIET:
+            _note_quiet(plan, command, commands[position - 1])
+        elif _is_chore(command):
+            plan.chores = True
+        elif not command.setting.feeders:
+            plan.job = command
+    return plan
+
+
+_cached_plan = lru_cache(maxsize=1024)(_plan)
+
+
+def job_mention(job: Command) -> Mention:
+    return Mention(host=job.setting.host, name=program_name(job), line=job.line[:300])
+
+
+def _is_chore(command: Command) -> bool:
+    line = " ".join([command.program, *command.args[:2]])[:200]
+    return bool(_CHORE.search(line)) or is_housekeeping(line)
+
+
+def _note_quiet(plan: Plan, command: Command, before: Command) -> None:
+    program, setting = command.program, command.setting
+    if program in _LISTERS or (program == "grep" and plan.listing and setting.feeders):
+        asked = looked_up(command)
+        plan.listing = replace(asked[0], host=setting.host) if asked else plan.listing or Mention(host=setting.host)
+    elif program in ("echo", "printf"):
+        words = " ".join(operands(command.args))
+        depends = setting.branch or setting.gated or setting.fallback or before.setting.branch == "while"
+        if plan.probes and depends:
+            if beginning := re.split(r"[$%\\`]", words, maxsplit=1)[0].strip():
+                plan.echoes.append(beginning)
+        elif not setting.writes and re.search(r"(?i)kill|memory|fault|error|refused", words):
+            plan.quotes = True
+    elif program in _QUOTERS and not setting.feeders and not setting.writes:
+        plan.quotes = True
+
+
+Shown = Iterator[tuple[str, Mention]]
+
+
+def _viewer(command: Command) -> Shown:
+    if command.setting.writes:
+        return
+    words = operands(command.args, ("-n", "-c", "-m", "-A", "-B", "-C") if command.program != "cat" else ())
+    for path in words[-3:]:
+        name = basename(path)
+        if _SYSTEM_LOG.match(path):
+            yield "log", Mention()
+        elif _LOG_FILE.search(path[-200:]) and not _JOB_LOG.search(name) and "fixtures/" not in path:
+            yield "file", Mention(log=name, usual_name=server_named(path.replace("/", " ")) or _suggested(name))
+        elif path.startswith("/tmp/") and not command.setting.feeders:  # perhaps where a launch sent its output
+            yield "file", Mention(log=name, only_alias=True)
+
+
+def _suggested(log: str) -> str:
+    stem = log.partition(".")[0]
+    return stem if "server" in stem else ""
+
+
+def _journal(command: Command) -> Shown:
+    yield "log", Mention(name=unit_name(option(command.args, "-u", "--unit", "--user-unit", "-fu", "-xeu", "-eu")))
+
+
+def _systemctl(command: Command) -> Shown:
+    words = operands(command.args, SYSTEMCTL_OPTIONS)
+    if command.program == "service":
+        words.reverse()
+    if words and words[0] in ("status", "show", "is-active"):
+        for unit in words[1:] or [""]:
+            yield "is-active" if words[0] == "is-active" else "systemd", Mention(name=unit_name(unit))
+
+
+def _docker(command: Command) -> Shown:
+    project, verb, args = docker_words(command)
+    named = [word for word in operands(args, VERB_OPTIONS | {"--since", "--until", "--format"}) if "{{" not in word]
+    mention = Mention(name=named[0] if named and "$" not in named[0] else project, group=bool(project and not named))
+    if verb in ("logs", "inspect"):
+        yield "log" if verb == "logs" else "inspect", mention
+    elif verb in ("ps", "ls"):
+        yield "containers", Mention()
+
+
+def _kubectl(command: Command) -> Shown:
+    verb, *words = operands([word for word in command.args if word != "-f"], KUBECTL_OPTIONS) or [""]
+    named = words[-1] if words and words[-1] not in PODS and "$" not in words[-1] else ""
+    mention = Mention(name=workload_name(named) or option(command.args, "-l").rpartition("=")[2])
+    if verb == "logs" or (verb == "rollout" and words[:1] == ["status"]):
+        if "--previous" not in command.args and "-p" not in command.args:
+            yield "log", mention
+    elif verb in ("get", "describe") and words and re.split("[/,]", words[0])[0] in (*PODS, "all"):
+        yield "pods" if verb == "get" else "inspect", mention
+
+
+def _supervisor(command: Command) -> Shown:
+    verb, *words = operands(command.args, ("-c", "--lines")) or [""]
+    if verb in ("tail", "logs"):
+        yield "log", Mention(name=unit_name(words[0]) if words else "")
+    elif verb in ("status", "list", "ls"):
+        yield "pm2" if command.program == "pm2" else "supervisor", Mention()
+
+
+def _tmux(command: Command) -> Shown:
+    if "capture-pane" in command.args:
+        yield "file", Mention(terminal=option(command.args, "-t", "-pt").partition(":")[0])
+
+
+_SOURCES = {
+    **dict.fromkeys(_VIEWERS, _viewer),
+    **dict.fromkeys(("journalctl", "dmesg"), _journal),
+    **dict.fromkeys(("systemctl", "service"), _systemctl),
+    **dict.fromkeys(names("docker podman nerdctl docker-compose podman-compose"), _docker),
+    **dict.fromkeys(("kubectl", "oc"), _kubectl),
+    **dict.fromkeys(("supervisorctl", "pm2"), _supervisor),
+    "tmux": _tmux,
+}
