@@ -3,26 +3,29 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
 import zstandard
 
 from analysis import limits
-from analysis.errors import LogError
+from analysis.errors import LimitError, LogError
 
 CHUNK = 2**18
 HEAD = 2**16
 GZIP = b"\x1f\x8b"
 ZSTD = b"\x28\xb5\x2f\xfd"
+_ZSTD_FRAME = re.compile(re.escape(ZSTD) + rb"|[\x50-\x5f]\x2a\x4d\x18")  # pzstd starts with a skippable frame
+_ZSTD_WINDOW = 2**27  # the most that the zstd command itself allows unasked
 
 
-@dataclass
+@dataclass(eq=False, slots=True)
 class LogFile:
     """A file on disk, under the name that the person knows it by. It may be gzip or zstd compressed."""
 
@@ -32,31 +35,31 @@ class LogFile:
 
     def chunks(self) -> Iterator[bytes]:
         """The content, decompressed. A compressed stream that is cut short just ends."""
-        total = 0
+        total, most = 0, limits.UNPACKED.value
         try:
             with ExitStack() as stack:
                 raw = stack.enter_context(self.path.open("rb"))
                 stream = stack.enter_context(_decompressed(raw))
                 while chunk := stream.read1(CHUNK):
                     total += len(chunk)
-                    limits.UNPACKED.check(total, "The unpacked content")
+                    if total > most:
+                        raise InputTooLarge(str(limits.UNPACKED.error("The unpacked content")))
                     self.position = raw.tell()
                     yield chunk
         except EOFError:
             return
         except (gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
+            if "too much memory" in str(error):
+                raise LimitError(
+                    f"The zstd window is over the limit of {_ZSTD_WINDOW >> 20} MB. Compress it again without --long."
+                ) from error
             raise LogError(f"The compressed data is damaged ({error}).") from error
         except OSError as error:
             raise LogError(f"The file cannot be opened: {error.strerror}.") from error
 
     def text(self) -> Iterator[str]:
         """The content as text, in pieces, without BOM or NUL. Bytes that are not text become U+FFFD."""
-        chunks = self.chunks()
-        first = next(chunks, b"")
-        decoder = codecs.getincrementaldecoder(_encoding(first))(errors="replace")
-        for chunk in chain([first], chunks):
-            if piece := decoder.decode(chunk).replace("\0", ""):
-                yield piece
+        yield from filter(None, _decoded(self.chunks()))
 
     def lines(self) -> Iterator[str]:
         """Each line without its ending. Only LF and CRLF end one: U+2028 is legal inside JSON strings."""
@@ -78,25 +81,109 @@ class LogFile:
         if size:
             yield "".join(begun).removesuffix("\r")
 
-    @cached_property
+    @property
     def head(self) -> str:
         """The start of the text, from which the format is detected."""
-        text = ""
-        for piece in self.text():
-            text = (text + piece).lstrip()
-            if len(text) >= HEAD:
+        return _head(self)
+
+    def start(self, size: int) -> bytes:
+        """The first bytes of the content."""
+        found = b""
+        for chunk in self.chunks():
+            found += chunk
+            if len(found) >= size:
                 break
-        return text[:HEAD]
+        return found[:size]
+
+    @property
+    def compressed(self) -> bool:
+        try:
+            with self.path.open("rb") as raw:
+                magic = raw.read(4)
+        except OSError as error:
+            raise LogError(f"The file cannot be opened: {error.strerror}.") from error
+        return magic.startswith(GZIP) or bool(_ZSTD_FRAME.match(magic))
+
+
+class InputRefused(LogError):
+    """Nothing more of an input can be read, as opposed to one of its files."""
+
+
+class InputTooLarge(InputRefused, LimitError):
+    """The files of an input, taken together, are over a limit."""
+
+
+class Scratch:
+    """The folder that one input is unpacked into, and the count of its files and bytes against the limits."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.files_left = limits.FILES.value
+        self._bytes_left = limits.UNPACKED.value
+        self._written = 0
+
+    def count(self, *, files: int = 0, size: int = 0) -> None:
+        self.files_left -= files
+        self._bytes_left -= size
+        if self.files_left < 0:
+            raise InputTooLarge(str(limits.FILES.error("The number of files")))
+        if self._bytes_left < 0:
+            raise InputTooLarge(str(limits.UNPACKED.error("The unpacked content")))
+
+    def counted(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            self.count(size=len(chunk))
+            yield chunk
+
+    def write(self, name: str, chunks: Iterable[bytes], path: Path | None = None) -> LogFile:
+        """A new file. Its path is a serial number, so no name in an input ever reaches the file system."""
+        self._written += 1
+        path = path or self.folder / str(self._written)
+        try:
+            with path.open("xb") as out:
+                for chunk in chunks:
+                    out.write(chunk)
+        except OSError as error:
+            raise InputRefused(f"It cannot be unpacked: {error.strerror}.") from error
+        return LogFile(path, name)
+
+
+# Every reader asks for the head of one file in turn. Keeping them all would cost 64 KB for each file of a folder.
+@lru_cache(maxsize=8)
+def _head(file: LogFile) -> str:
+    text, size = "", 0
+
+    def bounded() -> Iterator[bytes]:
+        nonlocal size
+        for chunk in file.chunks():
+            if size > max(limits.RECORD.value, 4 * HEAD):
+                raise limits.RECORD.error("A run of blank bytes")
+            size += len(chunk)
+            yield chunk
+
+    for piece in _decoded(bounded()):
+        text = (text + piece).lstrip()
+        if len(text) >= HEAD:
+            break
+    return text[:HEAD]
 
 
 def _decompressed(raw: io.BufferedReader) -> io.BufferedIOBase:
     magic = raw.peek(4)[:4]
     if magic.startswith(GZIP):
         return gzip.GzipFile(fileobj=raw)
-    if magic == ZSTD:
-        reader = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True, closefd=False)
+    if _ZSTD_FRAME.match(magic):
+        decompressor = zstandard.ZstdDecompressor(max_window_size=_ZSTD_WINDOW)
+        reader = decompressor.stream_reader(raw, read_across_frames=True, closefd=False)
         return io.BufferedReader(reader)  # type: ignore[type-var]
     return raw
+
+
+def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
+    first = next(chunks, b"")
+    decoder = codecs.getincrementaldecoder(_encoding(first))(errors="replace")
+    for chunk in chain([first], chunks):
+        yield decoder.decode(chunk).replace("\0", "")
 
 
 def _encoding(start: bytes) -> str:
