@@ -24,8 +24,7 @@ NO_MESSAGES = "The session has no messages."
 # An allow-list, because a session's record also holds the URL that it is shared under.
 HEADER_KEYS = ("id", "parentID", "fork", "slug", "projectID", "directory", "title", "version", "time", "revert")
 _SESSION_ID = re.compile(r'"(?:id|sessionID)"\s*:\s*"ses_')
-_FILE_NAME = re.compile(r"(?:^|/)(?:ses|msg|prt)_\w+\.json$")
-_OWN_ID_FIRST = re.compile(r'\{\s*"id"\s*:\s*"(?:msg|prt)_')
+_PIECE_NAME = re.compile(r"(?:^|/)(?:msg|prt)_\w+\.json$")
 _WHOLE_LOGS = frozenset({"info", "messages", "steps", "part"})
 
 
@@ -72,12 +71,12 @@ class StorageTree:
 
     def claims(self, file: LogFile) -> bool:
         # The name only says where to look harder: a long text can push a part's ids out of the head.
-        if not file.head.startswith("{") or not (_SESSION_ID.search(file.head) or _FILE_NAME.search(file.name)):
+        if not file.head.startswith("{") or not (_SESSION_ID.search(file.head) or _PIECE_NAME.search(file.name)):
             return False
         try:
             value = _only_object(file)
         except BrokenJson as error:
-            if _OWN_ID_FIRST.match(file.head) and _SESSION_ID.search(file.head):
+            if _PIECE_NAME.search(file.name):
                 raise LogError(f"{error} Its session is read without it.") from error
             return False
         own_id, time = string(value.get("id")), obj(value.get("time"))
