@@ -1,5 +1,7 @@
 """Typed access to JSON that may hold anything. A value of the wrong type counts as absent."""
 
+import hashlib
+from datetime import UTC, datetime
 from typing import Any
 
 Json = dict[str, Any]
@@ -38,6 +40,27 @@ def from_seconds(value: Any) -> float | None:
 
 def from_milliseconds(value: Any) -> float | None:
     return from_seconds(amount(value) / 1000)
+
+
+def from_iso(value: Any) -> float | None:
+    """An ISO 8601 time. One without a zone is taken as UTC."""
+    try:
+        time = datetime.fromisoformat(value)
+        return from_seconds((time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp())
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def first_string(record: Json, *names: str) -> str:
+    for name in names:
+        if (value := record.get(name)) and isinstance(value, str):
+            return value
+    return ""
+
+
+def digest(*parts: object) -> str:
+    """A key for a message that has no id."""
+    return hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=10).hexdigest()
 
 
 def paragraphs(texts: list[str]) -> str:

@@ -1,0 +1,68 @@
+"""Messages that wait while the agent works. Some versions record one nowhere but in the queue."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from analysis.model import Step
+from analysis.readers.blocks import opening_tag, text_of
+from analysis.readers.claude_code.authors import NOTIFICATIONS
+from analysis.readers.fields import Json, string
+
+_REMEMBERED = 50
+
+
+@dataclass(eq=False)
+class Entry:
+    text: str
+    content: object
+    ref: int
+    at: float | None
+    delivered: bool = False  # a record of its own has shown it
+    step: Step | None = None  # made from the queue's record, in case no other comes
+
+
+class Queue:
+    def __init__(self) -> None:
+        self._waiting: deque[Entry] = deque(maxlen=_REMEMBERED)
+        self._taken: deque[Entry] = deque(maxlen=_REMEMBERED)
+
+    def see(self, ref: int, at: float | None, record: Json) -> Entry | None:
+        """Follow an operation. Returns the entry, if it hands one to the model in mid-turn."""
+        operation, text = record.get("operation"), text_of(record.get("content"))
+        if operation == "enqueue":
+            self._waiting.append(Entry(text, record.get("content"), ref, at))
+        elif operation == "popAll":  # the person took them back to edit
+            self._waiting.clear()
+        elif operation in ("dequeue", "remove") and (entry := self._take(text)):
+            reason = string(record.get("reason"))
+            absorbed = operation == "remove" and (not reason or reason.startswith("absorbed"))
+            return entry if absorbed and entry.text and not entry.delivered else None
+        return None
+
+    def claim(self, text: str) -> Entry | None:
+        """The entry that a record with this text delivers."""
+        for entry in (*reversed(self._taken), *self._waiting):
+            if not entry.delivered and entry.text.strip() == text.strip():
+                entry.delivered = True
+                return entry
+        return None
+
+    def end_turn(self) -> None:
+        """What was taken earlier must not be mistaken for the same words typed again."""
+        self._taken.clear()
+
+    def undelivered(self) -> int:
+        return sum(not entry.delivered and _is_typed(entry) for entry in self._waiting)
+
+    def _take(self, text: str) -> Entry | None:
+        candidates = [entry for entry in self._waiting if entry.text == text or not text]
+        # A person's message overtakes notifications.
+        entry = next(filter(_is_typed, candidates), candidates[0] if candidates else None)
+        if entry:
+            self._waiting.remove(entry)
+            self._taken.append(entry)
+        return entry
+
+
+def _is_typed(entry: Entry) -> bool:
+    return opening_tag(entry.text) not in NOTIFICATIONS

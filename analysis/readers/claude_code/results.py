@@ -1,0 +1,105 @@
+"""What a tool result says about its call."""
+
+import re
+
+from analysis.model import CallStatus, Step, ToolCall
+from analysis.readers.blocks import attachments_of, inside, text_of
+from analysis.readers.calls import answers_in, continuation, poll
+from analysis.readers.claude_code.authors import INTERRUPT
+from analysis.readers.fields import Json, first_string, integer, obj, string
+
+_EXIT = re.compile(r"(?:Error: )?Exit code:? (-?\d{1,10})\n?")
+_REFUSED = ("The user doesn't want to proceed", "The user doesn't want to take this action")
+_FEEDBACK = re.compile(
+    r"(?:the user said|reason for the rejection):\s*(.*?)(?:\n\nNote: The user's next|\Z)", re.DOTALL
+)
+_BLOCKED = re.compile(
+    r"Permission (?:to use|for this) .{0,2000}?(?:has been|was) (?:auto-)?denied|Claude requested permissions to"
+    r"|PreToolUse:\S* hook|\w+ operation blocked by hook|Hook PreToolUse|This (?:Bash )?command requires approval"
+    r"|<tool_use_error>(?:Blocked|Cancelled|Sibling tool call|InputValidationError)",
+    re.DOTALL,
+)
+_TIMEOUT = re.compile(r"^Command timed out after", re.MULTILINE)
+_BACKGROUND = re.compile(r"Command (?:running in|was manually) background\w* (?:by user )?with ID: (\w+)")
+_AGENT = re.compile(r"^agentId: (\w+)", re.MULTILINE)
+_ANSWER = re.compile(r'"="(.*?)"(?=[,.] |\Z)')
+_LATER_EXIT = re.compile(r"(?:exit code |<exit_code>)(-?\d{1,10})")
+_POLLS = ("BashOutput", "TaskOutput")
+
+
+def subagent_id(session_id: str, agent_id: str) -> str:
+    """A subagent's records carry its parent's session id."""
+    return f"{session_id}/agent-{agent_id}"
+
+
+class Results:
+    def __init__(self) -> None:
+        self._background: dict[str, ToolCall] = {}  # by task id
+
+    def fill(self, call: ToolCall, block: Json, record: Json) -> None:
+        content, details = block.get("content"), obj(record.get("toolUseResult"))
+        call.output = text_of(content) or " ".join(f"[{name}]" for name in attachments_of(content))
+        if block.get("is_error") is True:
+            call.status = _failure(call, record)
+        elif call.kind == "shell":
+            found = _BACKGROUND.match(call.output)
+            if task := string(details.get("backgroundTaskId")) or (found[1] if found else ""):
+                call.status, self._background[task] = "background", continuation(call)
+            elif not details.get("returnCodeInterpretation") and not details.get("interrupted"):
+                call.exit_code = 0
+        elif call.kind == "question":
+            call.reply = answers_in(details.get("answers")) or "; ".join(_ANSWER.findall(call.output[:4000])) or None
+        elif call.kind == "subagent":
+            found = _AGENT.search(call.output)
+            if agent := string(details.get("agentId")) or (found[1] if found else ""):
+                call.subagent_id = subagent_id(string(record.get("sessionId")), agent)
+            if details.get("status") == "async_launched":
+                call.status = "background"
+        elif call.name in _POLLS:
+            self._fill_poll(call, details)
+
+    def notify(self, step: Step) -> None:
+        """A notification gives the exit code of a command that was left running, but not its output."""
+        task = inside(step.text, "task-id") or inside(step.text, "shell-id")
+        if started := self._background.get(task):
+            call = continuation(started, step.at)
+            call.output = inside(step.text, "summary")
+            call.exit_code = int(found[1]) if (found := _LATER_EXIT.search(call.output)) else None
+            step.calls = [call]
+
+    def _fill_poll(self, call: ToolCall, details: Json) -> None:
+        if started := self._background.get(first_string(call.arguments, "task_id", "bash_id", "shell_id")):
+            poll(call, started)
+            code = inside(call.output[:400], "exit_code")
+            stated = int(code) if code.isdecimal() and len(code) < 10 else None
+            call.exit_code = integer(obj(details.get("task") or details).get("exitCode", stated))
+
+
+def interrupt(step: Step, marker: Json) -> None:
+    """Only the marker that follows tells Esc from a refusal, or from a process that something else killed."""
+    for call in step.calls:
+        if INTERRUPT in call.output[:200] or (call.status == "denied" and marker.get("interruptedMessageId")):
+            call.status, call.exit_code, call.reply = "aborted", None, None
+
+
+def _failure(call: ToolCall, record: Json) -> CallStatus:
+    text = call.output
+    if text.startswith(_REFUSED):
+        call.output = ""
+        if record.get("toolCallEnded") == "stopped_during_run":
+            return "aborted"
+        feedback = _FEEDBACK.search(text)
+        call.reply = string(record.get("userFeedback")) or (feedback[1].strip() if feedback else None)
+        return "denied"
+    if text.startswith(INTERRUPT):
+        return "aborted"
+    if found := _EXIT.match(text):
+        call.output = text[found.end() :]
+    if _TIMEOUT.search(call.output[:200]):
+        return "timeout"
+    if found:
+        call.exit_code = int(found[1])
+        return "ok"
+    if record.get("toolDenialByPerson") is True:
+        return "denied"
+    return "blocked" if record.get("toolDenialKind") or _BLOCKED.match(text) else "error"

@@ -1,0 +1,1 @@
+"""Codex CLI and the Codex desktop app."""

@@ -1,0 +1,70 @@
+"""Reads the list of messages in a JSON document, an item at a time."""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import chain
+from typing import Any
+
+from analysis.model import Session
+from analysis.readers.fields import Json, obj
+from analysis.readers.files import HEAD, LogFile
+from analysis.readers.json_stream import BrokenJson, JsonStream
+
+COPY_AGAIN = "Copy the log again once the agent has stopped writing to it."
+START = re.compile(r'(?:\[\s*)?\{\s*"')
+
+
+def members(session: Session, file: LogFile, names: Collection[str], header: Json) -> Iterator[tuple[int, Json]]:
+    """The items of the list under one of `names`, with their indexes. The other members are put in `header`."""
+
+    def items(stream: JsonStream) -> Iterator[Any]:
+        for key in stream.keys():  # noqa: SIM118
+            if key in names and stream.peek() == "[":
+                yield from stream.items()
+            else:
+                header[key] = stream.value()
+        if stream.peek():
+            session.warn("The file goes on after the log ends, and that text was not read. Give each log a file.")
+
+    return _counted(session, items(_stream(file)))
+
+
+def header_of(file: LogFile, names: Collection[str]) -> Json:
+    """The members beside the list, some of which may follow it."""
+    header: Json = {}
+    for _ in members(Session(""), file, names, header):
+        pass
+    return header
+
+
+def values(session: Session, file: LogFile) -> Iterator[tuple[int, Json]]:
+    """The items of a bare list, or of objects that simply follow one another."""
+
+    def items(stream: JsonStream) -> Iterator[Any]:
+        while token := stream.peek():
+            yield from stream.items() if token == "[" else [stream.value()]
+
+    return _counted(session, items(_stream(file)))
+
+
+def _stream(file: LogFile) -> JsonStream:
+    """A cursor at the document's start, past any status line."""
+    pieces, text = file.text(), ""
+    for piece in pieces:
+        text = (text + piece).lstrip()
+        if len(text) >= HEAD:
+            break
+    found = START.search(text)
+    return JsonStream(chain([text[found.start() if found else 0 :]], pieces))
+
+
+def _counted(session: Session, items: Iterator[Any]) -> Iterator[tuple[int, Json]]:
+    whole = 0
+    try:
+        for item in items:
+            yield whole, obj(item)
+            whole += 1
+    except BrokenJson as error:
+        session.cut = True
+        missing = f" Whatever followed its first {whole:,} records is missing." if whole else ""
+        session.warn(f"{error}{missing} {COPY_AGAIN}")
