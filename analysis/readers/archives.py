@@ -149,7 +149,7 @@ def is_tar(start: bytes) -> bool:
     if len(start) < BLOCK:
         return False
     try:
-        return _tar_number(start[148:156]) == sum(start[:148]) + 8 * ord(" ") + sum(start[156:BLOCK])
+        return _tar_number(start[148:156]) == sum((start[:148] + b" " * 8 + start[156:BLOCK]).translate(None, b"\0"))
     except ValueError:
         return False
 

@@ -23,6 +23,7 @@ GZIP = b"\x1f\x8b"
 ZSTD = b"\x28\xb5\x2f\xfd"
 _ZSTD_FRAME = re.compile(re.escape(ZSTD) + rb"|[\x50-\x5f]\x2a\x4d\x18")  # pzstd starts with a skippable frame
 _ZSTD_WINDOW = 2**27  # the most that the zstd command itself allows unasked
+_BOMB_RATIO = 200  # real logs unpack to about ten times their size
 
 
 @dataclass(eq=False, slots=True)
@@ -36,15 +37,19 @@ class LogFile:
     def chunks(self) -> Iterator[bytes]:
         """The content, decompressed. A compressed stream that is cut short just ends."""
         total, most = 0, limits.UNPACKED.value
+        repetitive: int | None = None
         try:
             with ExitStack() as stack:
                 raw = stack.enter_context(self.path.open("rb"))
                 stream = stack.enter_context(_decompressed(raw))
                 while chunk := stream.read1(CHUNK):
                     total += len(chunk)
-                    if total > most:
-                        raise InputTooLarge(str(limits.UNPACKED.error("The unpacked content")))
                     self.position = raw.tell()
+                    # zlib needs half a minute to reach the limit, so a bomb's size is foreseen from its start.
+                    if repetitive is None and total > max(most // 32, _BOMB_RATIO * self.position):
+                        repetitive = _repetitive_bytes(self.path)
+                    if max(total, total * (repetitive or 0) // self.position) > most:
+                        raise InputTooLarge(str(limits.UNPACKED.error("The unpacked content")))
                     yield chunk
         except EOFError:
             return
@@ -175,8 +180,15 @@ def _decompressed(raw: io.BufferedReader) -> io.BufferedIOBase:
     if _ZSTD_FRAME.match(magic):
         decompressor = zstandard.ZstdDecompressor(max_window_size=_ZSTD_WINDOW)
         reader = decompressor.stream_reader(raw, read_across_frames=True, closefd=False)
-        return io.BufferedReader(reader)  # type: ignore[type-var]
+        return io.BufferedReader(reader)
     return raw
+
+
+def _repetitive_bytes(path: Path) -> int:
+    """How much of a compressed file would compress well again, as only a long run of the same content does."""
+    with path.open("rb") as raw:
+        blocks = iter(lambda: raw.read(HEAD), b"")
+        return sum(len(block) for block in blocks if 4 * len(zstandard.compress(block, 1)) < len(block))
 
 
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import random
 import sqlite3
 import tarfile
 import zipfile
@@ -12,7 +13,7 @@ import zstandard
 from analysis import LogError, build_report, limits
 from analysis.errors import LimitError
 from analysis.readers.discovery import NESTING, find_logs
-from analysis.readers.files import Scratch
+from analysis.readers.files import LogFile, Scratch
 from tests.analysis.readers.test_discovery import READY, tarred, zipped
 from tests.analysis.readers.test_opencode_database import OLD, database
 
@@ -70,6 +71,21 @@ def test_a_bomb_is_refused_before_anything_is_written(given, lower, monkeypatch,
     monkeypatch.delattr(Scratch, "write")
     message = refusal(given(BOMBS[kind](filler * (3 * MB // 2 // len(filler)))))
     assert "over the limit of 1 MB (TURNLINE_MAX_UNPACKED_BYTES)" in message
+
+
+def test_a_gzip_bomb_is_refused_long_before_the_limit(given, lower):
+    lower(limits.UNPACKED, 2048 * MB)
+    file, unpacked = LogFile(given(gzip.compress(bytes(4 * MB)) * 1024), "bomb"), 0
+    with pytest.raises(LimitError, match=limits.UNPACKED.setting):
+        for chunk in file.chunks():
+            unpacked += len(chunk)
+    assert unpacked < 512 * MB
+
+
+def test_a_file_that_only_starts_like_a_bomb_is_read(given, lower):
+    lower(limits.UNPACKED, 64 * MB)
+    file = LogFile(given(gzip.compress(bytes(40 * MB) + random.Random(1).randbytes(MB))), "honest")
+    assert sum(map(len, file.chunks())) == 41 * MB
 
 
 def test_unpacked_bytes_add_up_across_nested_and_compressed_files(given, lower):
