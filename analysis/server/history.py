@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from analysis.server.clock import Clock
 from analysis.server.incidents import group_incidents
 from analysis.server.model import ServerEvent, ServerHistory, Target
+from analysis.server.naming import FreeNames, name_targets
 from analysis.server.sighting import Sighting
 from analysis.server.state import trace_state
-from analysis.server.targets import Directory, Server, name_targets
+from analysis.server.targets import Host, Server
 
 
 def build_history(
@@ -20,13 +21,13 @@ def build_history(
     clock: Clock,
 ) -> ServerHistory:
     """Works on copies, so that it can be asked again with other corrections."""
-    directory = Directory(seen)
+    mentions = FreeNames(sighting.mention for sighting in seen).read(event.target for event in extra) if extra else {}
     sightings = [replace(sighting, event=replace(sighting.event)) for sighting in seen]
-    sightings += [Sighting(event=replace(event), mention=directory.mention_of(event.target)) for event in extra]
+    sightings += [Sighting(event=replace(event), mention=mentions[event.target]) for event in extra]
     sightings.sort(key=lambda sighting: clock.order(sighting.event.step, sighting.event.at))
 
     # Names are settled before anything is dismissed, so that dismissing an event renames nothing.
-    resolved = _resolve(sightings, directory)
+    resolved = _resolve(sightings)
     targets = name_targets(dict.fromkeys(servers[0].root for _, servers in resolved))
     events: list[ServerEvent] = []
     by_target: dict[Server, list[Sighting]] = defaultdict(list)
@@ -41,15 +42,11 @@ def build_history(
     return _in_step_order(events, [targets[server] for server in by_target])
 
 
-def _resolve(sightings: Sequence[Sighting], directory: Directory) -> list[tuple[Sighting, list[Server]]]:
+def _resolve(sightings: Sequence[Sighting]) -> list[tuple[Sighting, list[Server]]]:
     """Each sighting that is an event, with its server and then any others whose state it changes."""
-    resolved = []
-    for sighting in sightings:
-        host = directory.host(sighting.mention.host)
-        if server := host.resolve(sighting):
-            others = host.also_ended(sighting.mention, server) if sighting.event.kind == "kill" else []
-            resolved.append((sighting, [server, *others]))
-    return resolved
+    hosts = {name: Host(name) for name in {sighting.mention.host for sighting in sightings}}
+    resolved = [(sighting, hosts[sighting.mention.host].resolve(sighting)) for sighting in sightings]
+    return [(sighting, servers) for sighting, servers in resolved if servers]
 
 
 def _in_step_order(by_time: list[ServerEvent], targets: list[Target]) -> ServerHistory:

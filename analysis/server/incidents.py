@@ -7,6 +7,7 @@ from analysis.server.model import DEATHS, DONE, EventKind, Incident, ServerEvent
 # How close two events must be, by time or, without times, by step.
 RESTART = (10 * 60, 12)  # from a stop to the start that makes it a restart
 ECHO = (2 * 60, 3)  # from a thing done to its repeat, its effect, or another log's record of it
+BREATH = (1, 0)  # between two records of one act
 
 _ENDED = ("stop", "kill")
 _STARTED = ("start", "restart")
@@ -17,9 +18,14 @@ def group_incidents(events: Sequence[ServerEvent], order: Iterable[int]) -> list
     """`order` holds the events' positions in time order."""
     incidents: list[Incident] = []
     latest: dict[str, Incident] = {}  # each target's last incident
-    changes: dict[str, Incident] = {}  # and its last that was more than a failed check
+    changes: dict[str, Incident] = {}  # its last that was more than a failed check
+    deaths: dict[str, Incident] = {}  # and its last death
     for position in order:
         event = events[position]
+        death = deaths.get(event.target) if event.kind in DEATHS else None
+        if death and any(_same_line(events[earlier], event) for earlier in death.events[:8]):
+            death.events.append(position)
+            continue
         incident = (latest if event.kind in ("ready", "unready") else changes).get(event.target)
         kind = _joined(incident, events[incident.events[-1]], event) if incident else None
         if incident and kind:
@@ -31,30 +37,48 @@ def group_incidents(events: Sequence[ServerEvent], order: Iterable[int]) -> list
         latest[event.target] = incident
         if event.kind != "unready":
             changes[event.target] = incident
+        if incident.kind in DEATHS:
+            deaths[event.target] = incident
     return incidents
+
+
+def _same_line(logged: ServerEvent, seen: ServerEvent) -> bool:
+    """Whether the agent has come across a line that an attached log has already put in its place."""
+    return logged.origin != seen.origin and len(logged.evidence) > 30 and logged.evidence[:100] in seen.evidence
 
 
 def _joined(incident: Incident, last: ServerEvent, event: ServerEvent) -> EventKind | None:
     """The incident's kind once the event has joined it, or None if the event is a new happening."""
     if event.kind in ("ready", "unready"):
         return incident.kind if incident.kind == event.kind else None
-    if incident.kind in DEATHS and event.kind in DEATHS:  # nothing brought it back in between
-        same = last.origin != event.origin or last.kind != event.kind or event.origin == "session"
-        return max(incident.kind, event.kind, key=_CAUSES.index) if same or _within(ECHO, last, event) else None
+    if incident.kind in DEATHS and event.kind in DEATHS:
+        # Nothing brought it back in between. But a log that tells of a second death in the same words means one.
+        again = last.origin == event.origin != "session" and last.kind == event.kind and not _within(ECHO, last, event)
+        return None if again else max(incident.kind, event.kind, key=_CAUSES.index)
     if incident.kind in _ENDED and event.kind in _STARTED:
         return "restart" if _within(RESTART, last, event) else None
+    if incident.kind == "kill" and event.kind == "killed":  # the effect, however late it is seen
+        return "kill"
     if not _within(ECHO, last, event):
         return None
     if incident.kind in _ENDED and event.kind in (*_ENDED, "killed"):
         return "kill" if event.kind == "kill" else incident.kind
-    if incident.kind in _STARTED and event.kind in DONE and last.origin != event.origin:
-        # Another log's record of the same act: a journal shows a restart as a stop and a start.
-        return incident.kind if incident.kind == "restart" or event.kind == "start" else None
-    if incident.kind == "restart" and last.kind in _ENDED and event.kind in DONE:
+    if incident.kind == "start" and event.kind == "start":
+        return "start" if last.origin != event.origin else None
+    if incident.kind == "restart" and event.kind in DONE and _continues_restart(last, event):
         return "restart"
-    if incident.kind == "restart" and event.kind == "restart" and last.kind == "start" and event.origin != "session":
-        return "restart"  # Docker ends a restart's records by naming it
     return None
+
+
+def _continues_restart(last: ServerEvent, event: ServerEvent) -> bool:
+    """A log tells of a restart in pieces: perhaps its name, then a stop, a start, and perhaps its name again."""
+    if last.origin != event.origin:
+        return event.origin != "session" or event.kind == "restart"
+    if event.origin == "session":
+        return False
+    return last.kind != event.kind and (
+        last.kind != "start" or (event.kind == "restart" and _within(BREATH, last, event))
+    )
 
 
 def _within(bounds: tuple[int, int], first: ServerEvent, second: ServerEvent) -> bool:

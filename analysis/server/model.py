@@ -7,6 +7,8 @@ from msgspec import Struct
 EventKind = Literal["start", "stop", "restart", "kill", "killed", "oom", "crash", "unready", "ready"]
 State = Literal["starting", "up", "down", "unknown"]
 
+EVIDENCE = 240  # characters of an event's evidence
+
 DONE: frozenset[EventKind] = frozenset({"start", "stop", "restart", "kill"})
 DEATHS: frozenset[EventKind] = frozenset({"killed", "oom", "crash"})
 

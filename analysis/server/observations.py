@@ -22,6 +22,7 @@ from analysis.server.sighting import Mention
 _READ = 40_000  # characters of a log, from its end
 _JOB_TAIL = 1_500  # a program's death is among the last things that it prints
 _COLOUR = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]")
+_STARTED = re.compile(r"systemd\[\d+\]: Started ")
 _STRENGTH = {"killed": 1, "crash": 0, "oom": 2}
 
 
@@ -141,6 +142,8 @@ def _logged(
         certain = age.seconds if age and (age.zoned or 0 <= age.seconds <= RECENT) else None
         mention = _about(finding, subject)
         from_file = bool(source and source.form == "file" and not subject.usual_name)
+        if subject.name and finding.kind in DEATHS and _STARTED.search(output, finding.position):
+            finding = finding._replace(suggests="unknown")  # systemd has started it again since
         seen = Observation(finding, mention, stale, from_file, bool(source), certain)
         by_server.setdefault(replace(mention, pid="", port=""), []).append(seen)
     for own in by_server.values():

@@ -156,7 +156,7 @@ def _systemctl(command: Command) -> Shown:
 def _docker(command: Command) -> Shown:
     project, verb, args = docker_words(command)
     named = [word for word in operands(args, VERB_OPTIONS | {"--since", "--until", "--format"}) if "{{" not in word]
-    mention = Mention(name=named[0] if named and "$" not in named[0] else project, group=bool(project and not named))
+    mention = Mention(name=named[0] if named and "$" not in named[0] else project, project=project)
     if verb in ("logs", "inspect"):
         yield "log" if verb == "logs" else "inspect", mention
     elif verb in ("ps", "ls"):

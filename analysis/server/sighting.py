@@ -32,7 +32,11 @@ class Mention(Struct, frozen=True, kw_only=True):
     log: str = ""  # the file that takes its output
     terminal: str = ""  # its tmux or screen session
     only_alias: bool = False  # never a reason to guess at the last started server
-    group: bool = False  # it stands for several, as a Compose project does
+    project: str = ""  # the Compose project or pm2 daemon that it belongs to, or is if that is also its name
+
+    @property
+    def is_anonymous(self) -> bool:
+        return not (self.name or self.port or self.pid or self.pattern or self.log or self.terminal)
 
 
 class Sighting(Struct, kw_only=True):

@@ -10,7 +10,7 @@ from analysis.server.actions import Action
 from analysis.server.actions.signals import is_housekeeping
 from analysis.server.clock import Clock
 from analysis.server.history import build_history
-from analysis.server.model import DEATHS, EventKind, ServerEvent, ServerHistory, Span
+from analysis.server.model import DEATHS, EVIDENCE, EventKind, ServerEvent, ServerHistory, Span
 from analysis.server.observations import Observation, observe
 from analysis.server.outcomes import carried_out
 from analysis.server.output.processes import Listings, launched_ids
@@ -18,7 +18,6 @@ from analysis.server.output.symptoms import READINESS, symptoms_in
 from analysis.server.plan import Plan, plan_of
 from analysis.server.sighting import Sighting
 
-EVIDENCE = 240  # characters
 _CONFIRMING_STEPS = 4  # how soon a check must follow a launch to show that it was of a server
 _CLOCK_SLACK = 30  # seconds by which a server's clock may be behind the agent's
 _MOST_RUNNING = 200  # calls left in the background that are remembered

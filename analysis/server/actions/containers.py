@@ -65,7 +65,7 @@ def docker(command: Command) -> Iterator[Action]:
     for name in operands(args, VERB_OPTIONS) or [project]:
         if "$" in name or not name:
             name = _filtered(command.setting.feeders) or "containers"
-        yield Action(kind, Mention(host=host, name=name, group=name == project), command, holds_shell)
+        yield Action(kind, Mention(host=host, name=name, project=project), command, holds_shell)
 
 
 def _filtered(feeders: Sequence[Command]) -> str:

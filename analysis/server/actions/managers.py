@@ -87,7 +87,11 @@ def managed(command: Command) -> Iterator[Action]:
         host = option(args, "-H", "--host").rpartition("@")[2] if program == "systemctl" else ""
         for unit in [manager.server] if manager.server else units:
             name = program if unit == "all" else unit_name(unit)
-            mention = Mention(host=host or command.setting.host, name=name, group=unit == "all")
+            mention = Mention(
+                host=host or command.setting.host,
+                name=name,
+                project=program if program in ("pm2", "supervisorctl") else "",
+            )
             yield Action(kind, mention, command)
 
 

@@ -48,8 +48,8 @@ def _unit_state(state: str, detail: str, line: str, name: str) -> Iterator[Findi
     elif state == "inactive" or (state == "failed" and _LONG_AGO.search(detail)):
         yield Finding("unready", line, name=name, suggests="down", need="nothing" if state == "failed" else "known")
     elif state == "failed" or (state == "activating" and "auto-restart" in detail):
-        kind = next((kind for result, kind in _RESULTS.items() if f"Result: {result}" in detail), "crash")
-        yield Finding(kind, line, name=name, need="not stopped")
+        result = detail.partition("Result: ")[2].partition(")")[0]
+        yield Finding(_RESULTS.get(result, "crash"), line, name=name, need="not stopped")
     elif state == "activating":
         yield Finding("unready", line, name=name, suggests="starting")
 

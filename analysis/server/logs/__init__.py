@@ -1,0 +1,83 @@
+"""Reads a server's own log, which a person attaches to a session."""
+
+from analysis.readers.files import LogFile
+from analysis.server.logs.formats import ACCEPTED, read_entries
+from analysis.server.logs.model import Entry, MissingDetail, ServerLog
+from analysis.server.logs.reading import Reading, in_words
+from analysis.server.model import EVIDENCE, ServerEvent
+
+__all__ = ["ACCEPTED", "MissingDetail", "ServerLog", "read_server_log"]
+
+
+def read_server_log(
+    file: LogFile,
+    *,
+    session_start: float | None,
+    session_end: float | None,
+    zone: str = "",
+    boot_time: float | None = None,
+    offset_seconds: float = 0.0,
+    day_first: bool | None = None,
+) -> ServerLog:
+    """Raises LogError if the format is unknown, or MissingDetail if the person must say more about its times.
+
+    `zone` is a name such as "Europe/Berlin" or an offset such as "+02:00". `offset_seconds` is added to every time.
+    """
+    reading = Reading(
+        session_start=session_start,
+        session_end=session_end,
+        zone=zone,
+        boot_time=boot_time,
+        offset_seconds=offset_seconds,
+        day_first=day_first,
+    )
+    name, entries = read_entries(file, reading)
+    events = sorted((_event(entry, file.name) for entry in entries), key=lambda event: event.at or 0.0)
+    return ServerLog(
+        format=name,
+        events=events,
+        assumptions=_assumptions(reading),
+        warnings=[*reading.warnings(), *_fit(reading, events)],
+        first_at=reading.first_at,
+        last_at=reading.last_at,
+    )
+
+
+def _event(entry: Entry, origin: str) -> ServerEvent:
+    target = f"{entry.name[:100]}[{entry.pid}]" if entry.pid else entry.name[:100]
+    return ServerEvent(
+        step=0,
+        at=entry.at,
+        kind=entry.kind,
+        target=f"{target} on {entry.host[:100]}".strip() if entry.host else target,
+        evidence=entry.evidence[:EVIDENCE].partition("\n")[0],
+        origin=origin,
+        suggests=entry.suggests,
+    )
+
+
+def _assumptions(reading: Reading) -> list[str]:
+    assumptions = list(reading.assumptions)
+    if reading.years:
+        basis = "today's date" if reading.session_start is None and reading.session_end is None else "the session"
+        years = " and ".join(map(str, sorted(reading.years)))
+        assumptions.append(f"The log gives no year: {years}, taken from {basis}.")
+    if offset := reading.offset_seconds:
+        assumptions.append(f"Every time is moved {abs(offset):,g} seconds {'later' if offset > 0 else 'earlier'}.")
+    return assumptions
+
+
+def _fit(reading: Reading, events: list[ServerEvent]) -> list[str]:
+    """Why the log may add nothing to the session."""
+    start, end, first, last = reading.session_start, reading.session_end, reading.first_at, reading.last_at
+    warnings = [] if events else ["The log holds no server events."]
+    if start is None or end is None:
+        warnings.append("The session has no times, so the log's events cannot be placed in it.")
+    elif first is not None and last is not None and (last < start or first > end):
+        warnings.append(
+            f"The log does not overlap the session. It runs from {in_words(first)} to {in_words(last)}, "
+            f"and the session from {in_words(start)} to {in_words(end)}."
+        )
+    elif events and not any(start <= (event.at or 0.0) <= end for event in events):
+        warnings.append("None of the log's server events falls within the session.")
+    return warnings
