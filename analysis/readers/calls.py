@@ -31,6 +31,7 @@ _OLD = ("old_string", "oldString", "old_str", "oldText")
 _NEW = ("new_string", "newString", "new_str", "newText", "content", "file_text", "new_source")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _BASE64 = re.compile(r"data:[\w/.+-]+;base64,[A-Za-z0-9+/=]{200,}|\A[A-Za-z0-9+/]{1000,}=*\Z")
+_QUOTED_ANSWER = re.compile(r'"="(.*?)"(?=[,.]\s|\.?\Z)')
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
 
 
@@ -76,6 +77,12 @@ def person_ran(call_id: str, command: str, at: float | None) -> ToolCall:
     return ToolCall(id=call_id, name="shell", kind="shell", subject=command, started=at, ended=at, by_person=True)
 
 
+def take_exit_code(call: ToolCall, statement: re.Pattern[str]) -> None:
+    """Move the exit code that closes a command's output, in the harness's words, to the call."""
+    if found := statement.search(call.output, max(0, len(call.output) - 200)):
+        call.output, call.exit_code = call.output[: found.start()].rstrip("\n"), int(found[1])
+
+
 def continuation(earlier: ToolCall, at: float | None = None) -> ToolCall:
     """A place for later output of a call. It is also all that has to be remembered of one that is still running."""
     return ToolCall(
@@ -93,6 +100,11 @@ def answers_in(answers: Any) -> str:
     if isinstance(answers, dict):
         answers = list(answers.values())
     return "; ".join(filter(None, map(answers_in, answers))) if isinstance(answers, list) else string(answers)
+
+
+def quoted_answers(output: str) -> str:
+    """The answers in a result that lists them as "question"="answer"."""
+    return "; ".join(_QUOTED_ANSWER.findall(output[:4000]))
 
 
 def _diff(arguments: Json) -> str:

@@ -1,12 +1,33 @@
 """Every format that Turnline reads. The first reader that recognises a file gets it."""
 
+from analysis.readers import atif, copilot, pi
 from analysis.readers.claude_code import reader as claude_code
 from analysis.readers.codex import reader as codex
 from analysis.readers.files import LogFile
+from analysis.readers.gemini import reader as gemini
 from analysis.readers.log import Reader
 from analysis.readers.opencode import export as opencode_export
+from analysis.readers.opencode import markdown as opencode_markdown
+from analysis.readers.opencode import run as opencode_run
+from analysis.readers.plain import json_log as plain_json
+from analysis.readers.plain import transcript as plain_text
 
-READERS: tuple[Reader, ...] = (opencode_export.READER, claude_code.READER, codex.READER)
+READERS: tuple[Reader, ...] = (
+    # Single documents come first: one on a single line may be longer than any line is allowed to be.
+    opencode_export.READER,
+    atif.READER,
+    gemini.DOCUMENT_READER,
+    plain_json.DOCUMENT_READER,
+    opencode_markdown.READER,
+    claude_code.READER,
+    codex.READER,
+    gemini.READER,
+    pi.READER,
+    copilot.READER,
+    opencode_run.READER,
+    plain_json.READER,
+    plain_text.READER,
+)
 ACCEPTED = (
     "Turnline reads logs of opencode (opencode export ID > session.json), Claude Code, Codex, Gemini CLI, pi and "
     "Copilot CLI, ATIF trajectories, JSON messages with a role and content, and [user]/[assistant] transcripts."

@@ -4,7 +4,7 @@ import re
 
 from analysis.model import CallStatus, Step, ToolCall
 from analysis.readers.blocks import attachments_of, inside, text_of
-from analysis.readers.calls import answers_in, continuation, poll
+from analysis.readers.calls import answers_in, continuation, poll, quoted_answers
 from analysis.readers.claude_code.authors import INTERRUPT
 from analysis.readers.fields import Json, first_string, integer, obj, string
 
@@ -22,7 +22,6 @@ _BLOCKED = re.compile(
 _TIMEOUT = re.compile(r"^Command timed out after", re.MULTILINE)
 _BACKGROUND = re.compile(r"Command (?:running in|was manually) background\w* (?:by user )?with ID: (\w+)")
 _AGENT = re.compile(r"^agentId: (\w+)", re.MULTILINE)
-_ANSWER = re.compile(r'"="(.*?)"(?=[,.] |\Z)')
 _LATER_EXIT = re.compile(r"(?:exit code |<exit_code>)(-?\d{1,10})")
 _POLLS = ("BashOutput", "TaskOutput")
 
@@ -48,7 +47,7 @@ class Results:
             elif not details.get("returnCodeInterpretation") and not details.get("interrupted"):
                 call.exit_code = 0
         elif call.kind == "question":
-            call.reply = answers_in(details.get("answers")) or "; ".join(_ANSWER.findall(call.output[:4000])) or None
+            call.reply = answers_in(details.get("answers")) or quoted_answers(call.output) or None
         elif call.kind == "subagent":
             found = _AGENT.search(call.output)
             if agent := string(details.get("agentId")) or (found[1] if found else ""):

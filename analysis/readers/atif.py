@@ -1,0 +1,105 @@
+"""A trajectory in the Agent Trajectory Interchange Format: one JSON document with a list of steps."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from analysis.model import Marks, Session, Step, ToolCall
+from analysis.readers import documents
+from analysis.readers.blocks import attachments_of, text_of, usage_of
+from analysis.readers.calls import new_call
+from analysis.readers.fields import Json, digest, first_string, from_iso, obj, objects, paragraphs, string
+from analysis.readers.files import LogFile
+from analysis.readers.leftovers import Leftovers
+from analysis.readers.log import Reader
+from analysis.readers.window import harness
+
+_STEPS = ("steps",)
+_SIGN = re.compile(r'"schema_version"\s*:\s*"ATIF|"steps"\s*:\s*\[\s*\{[^{}]{0,400}"step_id"')
+_UNSURE = "ATIF gives a person's message and a benchmark's prompt the same source."
+
+
+def recognises(file: LogFile) -> bool:
+    start = documents.START.search(file.head, 0, 500)
+    return bool(start and file.head.count("\n", 0, start.start()) < 5 and _SIGN.search(file.head))
+
+
+def read(files: Sequence[LogFile]) -> Session:
+    session = Session("atif")
+    session.steps = _steps(session, files[0])
+    return session
+
+
+def _steps(session: Session, file: LogFile) -> Iterator[Step]:
+    header = documents.header_of(file, _STEPS)
+    agent, leftovers = obj(header.get("agent")), Leftovers()
+    session.source_id = _id_of(header)
+    for ref, record in documents.members(session, file, _STEPS, {}):
+        source, message, at = record.get("source"), record.get("message"), from_iso(record.get("timestamp"))
+        step = Step(key="", role="user", ref=ref, at=at, text=text_of(message), attachments=attachments_of(message))
+        step.key = digest(record.get("step_id"), source, at, step.text)
+        if "step_id" in record and leftovers.repeated(step.key):
+            continue
+        if source == "agent":
+            _fill_agent(step, record, agent)
+        elif source == "user":
+            # Terminus is a benchmark's agent, with no way for a person to write to it.
+            scripted = string(agent.get("name")).startswith("terminus")
+            step.marks = harness("The benchmark wrote it.") if scripted else Marks(reason=_UNSURE)
+        elif source == "system":
+            step.role, step.text, step.context = "notice", "System message", paragraphs([step.text, _observed(record)])
+            if obj(obj(record.get("extra")).get("context_management")).get("type") == "compaction":
+                step.marks.compaction = "auto"
+        else:
+            leftovers.unknown(source)
+            continue
+        step.marks.copied = record.get("is_copied_context") is True
+        if at is None and ref == 0:
+            session.fidelity = 1
+        yield step
+    if embedded := objects(header.get("subagent_trajectories")):
+        session.warn(f"Subagent trajectories inside this file are not read ({len(embedded):,}). Give each a file.")
+    leftovers.report(session)
+
+
+def _id_of(trajectory: Json) -> str:
+    """The trajectories of one run can share a session id."""
+    return first_string(trajectory, "trajectory_id", "session_id")
+
+
+def _results(record: Json) -> list[Json]:
+    return objects(obj(record.get("observation")).get("results"))
+
+
+def _observed(record: Json) -> str:
+    return paragraphs([text_of(result.get("content")) for result in _results(record)])
+
+
+def _fill_agent(step: Step, record: Json, agent: Json) -> None:
+    metrics = obj(record.get("metrics"))
+    step.role, step.reasoning = "agent", string(record.get("reasoning_content"))
+    step.model = first_string(agent | record, "model_name")
+    step.usage = usage_of(metrics, metrics.get("cost_usd"))
+    step.calls = [_call(item, step.at) for item in objects(record.get("tool_calls"))]
+    if not step.calls:
+        step.context = _observed(record)
+        return
+    named = {call.id: call for call in step.calls}
+    # A terminal's screen answers all the keystrokes of a step at once.
+    last = next((call for call in reversed(step.calls) if call.kind == "shell"), step.calls[-1])
+    for result in _results(record):
+        call = named.get(string(result.get("source_call_id")), last)
+        call.output = paragraphs([call.output, text_of(result.get("content"))])
+        for child in objects(result.get("subagent_trajectory_ref"))[:1]:
+            call.kind, call.subagent_id = "subagent", _id_of(child)
+    for call in step.calls:
+        call.status = "ok" if _results(record) else "unfinished"
+    step.ending = "finished" if step.calls[-1].name in ("mark_task_complete", "finish", "submit") else "calls"
+
+
+def _call(item: Json, at: float | None) -> ToolCall:
+    call = new_call(string(item.get("tool_call_id")), string(item.get("function_name")), item.get("arguments"), at)
+    call.subject = call.subject.rstrip("\n")
+    return call
+
+
+READER = Reader("atif", recognises, read)

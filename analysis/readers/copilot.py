@@ -1,0 +1,186 @@
+"""A Copilot CLI session: JSON Lines of events."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from analysis.model import Act, Marks, Session, Step, ToolCall, Usage
+from analysis.readers.blocks import opening_tag, text_of
+from analysis.readers.calls import continuation, new_call, poll, take_exit_code
+from analysis.readers.fields import Json, count, first_string, from_iso, obj, objects, paragraphs, string
+from analysis.readers.files import LogFile
+from analysis.readers.json_lines import opening, records
+from analysis.readers.leftovers import Leftovers
+from analysis.readers.log import Reader
+from analysis.readers.window import Window, as_shell_run, harness, subagent_prompt
+
+# The rest of these families only tracks the interface, or repeats what the messages hold.
+_BOOKKEEPING = (
+    *("session.", "assistant.", "tool.", "hook.", "permission.", "subagent.", "skill.", "command.", "elicitation."),
+    *("user_input.", "exit_plan_mode.", "external_tool.", "pending_messages.", "capabilities.", "mcp."),
+)
+_EXIT = re.compile(r"<(?:exited|shellId: \S+ completed) with exit code (-?\d{1,10})>\s*\Z")
+_RUNNING = re.compile(
+    r"<command (?:with \w+: (\S+) is still running|started in (?:\w+ )?background with \w+: ([^\s>]+))"
+)
+_ANSWER = re.compile(r"User (?:selected|responded|answered): ")
+_POLLS = ("read_bash", "write_bash", "read_powershell", "write_powershell")
+
+
+def recognises(file: LogFile) -> bool:
+    kinds = ("session.start", "session.resume", "user.message", "assistant.message")
+    return any(record.get("type") in kinds and isinstance(record.get("data"), dict) for record in opening(file))
+
+
+def read(files: Sequence[LogFile]) -> Session:
+    session = Session("copilot")
+    session.steps = _steps(session, files[0])
+    return session
+
+
+def _steps(session: Session, file: LogFile) -> Iterator[Step]:
+    translator = _Translator(session)
+    yield from translator.window.stream(records(session, file), translator.see)
+    translator.leftovers.report(session)
+    yield from translator.window.drain()
+
+
+class _Translator:
+    def __init__(self, session: Session) -> None:
+        self.window, self.leftovers = Window(), Leftovers()
+        self._session = session
+        self._model = self._reasoning = ""
+        self._running: dict[str, ToolCall] = {}  # by shell id
+        self._spent = Usage()  # the totals at the last shutdown
+
+    def see(self, ref: int, record: Json) -> None:
+        kind, data = string(record.get("type")), obj(record.get("data"))
+        step = Step(key=string(record.get("id")), role="user", ref=ref, at=from_iso(record.get("timestamp")))
+        if step.key and self.leftovers.repeated(step.key, kind, step.at):
+            return
+        # A subagent's events lie among its parent's.
+        nested = bool(record.get("agentId") or data.get("parentToolCallId"))
+        if kind == "user.message":
+            self._user(step, data, nested=nested)
+        elif kind == "assistant.message":
+            self._assistant(step, data, nested=nested)
+        elif kind == "assistant.reasoning":
+            self._reasoning = paragraphs([self._reasoning, string(data.get("content"))])
+        elif kind.startswith(("tool.", "permission.")):
+            self._tool(step, kind, data)
+        elif kind == "abort":
+            self.window.abort(ref, step.at)
+        elif kind in ("system.message", "system.notification"):
+            self.window.notice(ref, step.at, "System message", text_of(data.get("content")), step.key)
+        elif kind.startswith("session."):
+            self._session_event(step, kind.removeprefix("session."), data)
+        elif not kind.startswith(_BOOKKEEPING):
+            self.leftovers.unknown(kind)
+
+    def _user(self, step: Step, data: Json, *, nested: bool) -> None:
+        step.text, sent = string(data.get("content")), string(data.get("transformedContent"))
+        step.context = sent if sent != step.text else ""
+        step.attachments = [
+            first_string(attached, "displayName", "path") or "file" for attached in objects(data.get("attachments"))
+        ]
+        if nested:
+            step.marks = subagent_prompt()
+        elif data.get("source") not in (None, "", "user") or opening_tag(step.text) == "skill-context":
+            step.marks = harness("Copilot CLI names something other than a person as its source.")
+        elif data.get("isAutopilotContinuation") or (
+            data.get("agentMode") == "autopilot" and not step.text and not step.attachments
+        ):
+            step.marks = harness("In autopilot, Copilot CLI prompts itself until the task is marked complete.")
+        else:
+            step.marks = Marks(author="human", reason="Copilot CLI stored it as an ordinary prompt.")
+            if self.window.was_waiting(step.at):
+                step.marks.acts.append(Act("queued"))
+        self.window.add(step)
+
+    def _assistant(self, step: Step, data: Json, *, nested: bool) -> None:
+        step.role, step.text, step.model = (
+            "agent",
+            text_of(data.get("content")),
+            string(data.get("model")) or self._model,
+        )
+        step.reasoning, self._reasoning = string(data.get("reasoningText")) or self._reasoning, ""
+        step.usage = Usage(output=count(data.get("outputTokens")))
+        step.ending = "calls" if nested else "finished"
+        self.window.add(step)
+        for request in objects(data.get("toolRequests")):
+            call_id, name = string(request.get("toolCallId")), string(request.get("name"))
+            self.window.expect(step, new_call(call_id, name, request.get("arguments"), step.at))
+        if step.calls and step.calls[-1].name == "task_complete":
+            step.ending = "finished"
+
+    def _tool(self, step: Step, kind: str, data: Json) -> None:
+        window, call_id = self.window, string(data.get("toolCallId"))
+        call = window.awaiting(call_id)
+        if kind == "tool.execution_complete":
+            self._fill_result(window.result(call_id, step.ref, step.at), data)
+        elif kind == "permission.completed" and call:
+            result = obj(data.get("result"))
+            if (outcome := string(result.get("kind"))).startswith("denied"):
+                call.status = "denied" if outcome == "denied-interactively-by-user" else "blocked"
+                call.reply, call.ended, call.result_ref = string(result.get("feedback")) or None, step.at, step.ref
+        elif kind == "tool.execution_start" and call:
+            call.started, call.ref = step.at, step.ref
+        elif kind in ("tool.execution_start", "tool.user_requested"):
+            call = new_call(call_id, string(data.get("toolName")), data.get("arguments"), step.at, step.ref)
+            if kind == "tool.user_requested":
+                as_shell_run(step, call.subject, "Copilot CLI records it as a command that you ran.")
+                step.calls, call.by_person = [], True
+            else:
+                step.role = "agent"
+            owner = window.last if step.role == "agent" and window.last is window.agent else None
+            window.expect(owner or window.add(step), call)
+
+    def _fill_result(self, call: ToolCall, data: Json) -> None:
+        error = obj(data.get("error"))
+        call.output = text_of(obj(data.get("result")).get("content")) or string(error.get("message"))
+        if call.name in _POLLS and (started := self._running.get(first_string(call.arguments, "shellId", "sessionId"))):
+            poll(call, started)
+        if not call.ran:
+            return
+        if data.get("success") is False:
+            refused = error.get("code") == "rejected" or call.output.startswith("The user rejected")
+            call.status = "denied" if refused else "blocked" if error.get("code") == "denied" else "error"
+        elif call.kind == "question" and (found := _ANSWER.match(call.output)):
+            call.reply = call.output[found.end() :]
+        elif call.kind == "shell":
+            take_exit_code(call, _EXIT)
+            if running := _RUNNING.search(call.output[-600:]):
+                call.status = "background"
+                self._running.setdefault(running[1] or running[2], continuation(call))
+
+    def _session_event(self, step: Step, kind: str, data: Json) -> None:
+        session, window = self._session, self.window
+        self._model = first_string(data, "newModel", "selectedModel") or self._model
+        if kind == "start":
+            session.source_id = session.source_id or string(data.get("sessionId"))
+            session.directory = string(obj(data.get("context")).get("cwd"))
+        elif kind == "title_changed":
+            session.title = string(data.get("title"))
+        elif kind == "error":
+            window.fail(step.ref, step.at, string(data.get("message")), step.key)
+        elif kind == "compaction_complete" and data.get("success") is not False:
+            summary = string(data.get("summaryContent"))
+            notice = window.notice(step.ref, step.at, "The conversation was compacted.", summary, step.key)
+            notice.marks.compaction = "manual" if data.get("trigger") == "manual" else "auto"
+        elif kind == "snapshot_rewind":
+            window.rewound(step.ref, step.at)
+        elif kind == "shutdown":
+            self._spend([obj(obj(model).get("usage")) for model in obj(data.get("modelMetrics")).values()])
+
+    def _spend(self, models: list[Json]) -> None:
+        """Only the totals at shutdown give input tokens. A resumed session may carry them on or start again."""
+        sent, read, written = (
+            sum(count(model.get(name)) for model in models)
+            for name in ("inputTokens", "cacheReadTokens", "cacheWriteTokens")
+        )
+        total = Usage(input=max(0, sent - read - written), cache_read=read, cache_write=written)
+        added = total.input - self._spent.input, read - self._spent.cache_read, written - self._spent.cache_write
+        self.window.spend(total if min(added) < 0 else Usage(input=added[0], cache_read=added[1], cache_write=added[2]))
+        self._spent = total
+
+
+READER = Reader("copilot", recognises, read)

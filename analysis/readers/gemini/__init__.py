@@ -1,0 +1,1 @@
+"""Gemini CLI: JSON Lines, or one JSON document in older versions."""

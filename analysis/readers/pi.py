@@ -1,0 +1,190 @@
+"""A pi session: JSON Lines of entries, which newer versions link into a tree."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from analysis.model import Act, Ending, Marks, Session, Step, Usage
+from analysis.readers.blocks import attachments_of, reasoning_of, text_of
+from analysis.readers.calls import new_call, take_exit_code
+from analysis.readers.fields import (
+    Json,
+    amount,
+    count,
+    digest,
+    from_iso,
+    from_milliseconds,
+    integer,
+    obj,
+    objects,
+    string,
+)
+from analysis.readers.files import LogFile
+from analysis.readers.json_lines import opening, records, scan
+from analysis.readers.leftovers import Leftovers
+from analysis.readers.log import Reader
+from analysis.readers.window import Spans, Window, as_shell_run, harness
+
+_BOOKKEEPING = ("thinking_level_change", "label", "custom")
+_ENDINGS: dict[str, Ending] = {"stop": "finished", "length": "finished", "aborted": "aborted", "error": "error"}
+_EXIT = re.compile(r"Command exited with code (\d{1,10})\s*\Z")
+_TIMEOUT = re.compile(r"Command timed out after \d+ seconds\s*\Z")
+_SKILL = re.compile(r'<skill name="([^"]*)"')
+
+
+def recognises(file: LogFile) -> bool:
+    return any(record.get("type") == "session" and {"id", "cwd"} <= record.keys() for record in opening(file)[:3])
+
+
+def read(files: Sequence[LogFile]) -> Session:
+    session = Session("pi")
+    session.steps = _steps(session, files[0])
+    return session
+
+
+def _steps(session: Session, file: LogFile) -> Iterator[Step]:
+    translator = _Translator(session, file)
+    yield from translator.window.stream(records(session, file), translator.see)
+    translator.leftovers.report(session)
+    yield from translator.window.drain()
+
+
+def _branches(file: LogFile) -> tuple[Spans, set[int]]:
+    """What lies off the path to the last entry, and the entries that leave a message behind."""
+    entries: dict[str, tuple[int, str]] = {}
+    turns: set[int] = set()
+    last, last_message = "", 0
+    for ref, record in scan(file, lambda line: '"parentId"' in line):
+        own, parent = string(record.get("id")), string(record.get("parentId"))
+        if not own or own in entries or "parentId" not in record:
+            continue
+        if record["parentId"] is not None and parent not in entries:
+            parent = last  # its own was on a damaged line
+        if (entries[parent][0] if parent else -1) < last_message > 0:
+            turns.add(ref)
+        entries[own], last = (ref, parent), own
+        last_message = ref if record.get("type") == "message" or ref in turns else last_message
+    path = []
+    while last:
+        ref, last = entries[last]
+        path.append(ref)
+    spans, start = Spans(), 0
+    for ref in reversed(path):
+        if start < ref:
+            spans.add(start, ref)
+        start = ref + 1
+    return spans, turns
+
+
+class _Translator:
+    def __init__(self, session: Session, file: LogFile) -> None:
+        self.window, self.leftovers = Window(), Leftovers()
+        self.window.undone, self._rewinds = _branches(file)
+        self._session = session
+        self._forked_at: float | None = None
+
+    def see(self, ref: int, record: Json) -> None:
+        kind, key, at = record.get("type"), string(record.get("id")), from_iso(record.get("timestamp"))
+        message, window = obj(record.get("message")), self.window
+        identity = key or digest(at, kind, message.get("role"), message.get("timestamp"), message.get("toolCallId"))
+        if kind not in _BOOKKEEPING and (key or at) and self.leftovers.repeated(identity, at):
+            return
+        window.copied = bool(self._forked_at and at and at < self._forked_at)  # a fork's copies keep their times
+        if ref in self._rewinds:
+            window.rewound(ref, at)
+        # pi adds ids to an older file when it next opens it, so they would not make permanent keys.
+        key = digest(at, kind, message.get("role")) if at else key
+        if kind == "message":
+            self._message(Step(key=key, role="user", ref=ref, at=at), message)
+        elif kind == "session":
+            self._session.source_id, self._session.directory = string(record.get("id")), string(record.get("cwd"))
+            self._forked_at = at if record.get("parentSession") or record.get("branchedFrom") else None
+        elif kind == "session_info":
+            self._session.title = string(record.get("name"))
+        elif kind == "compaction":
+            step = window.notice(ref, at, "The conversation was compacted.", string(record.get("summary")), key)
+            step.marks.compaction = "auto"  # the entry does not say who asked
+        elif kind == "branch_summary":
+            window.notice(ref, at, "Summary of the branch that was left", string(record.get("summary")), key)
+        elif kind == "model_change":
+            window.notice(ref, at, f"The model changed to {string(record.get('modelId')) or 'another'}.", key=key)
+        elif kind == "custom_message":
+            self._message(Step(key=key, role="user", ref=ref, at=at), record | {"role": "custom"})
+        elif kind not in _BOOKKEEPING:
+            self.leftovers.unknown(kind)
+
+    def _message(self, step: Step, message: Json) -> None:
+        role, content = message.get("role"), message.get("content")
+        step.text = text_of(content)
+        if role == "toolResult":
+            self._result(step, message)
+            return
+        if role == "assistant":
+            self._fill_agent(step, message)
+        elif role == "user":
+            self._fill_user(step, message)
+        elif role == "bashExecution":
+            call = as_shell_run(step, string(message.get("command")), "pi records it as a command that you ran.")
+            call.output, call.exit_code = string(message.get("output")), integer(message.get("exitCode"))
+            call.status = "aborted" if message.get("cancelled") is True else "ok"
+        elif role in ("custom", "hookMessage"):
+            step.marks = harness("An extension of pi wrote it.")
+        else:
+            self.leftovers.unknown(role)
+            return
+        self.window.add(step)
+
+    def _fill_user(self, step: Step, message: Json) -> None:
+        step.marks = Marks(author="human", reason="pi stored it as an ordinary prompt.")
+        step.attachments = attachments_of(message.get("content"))
+        if skill := _SKILL.match(step.text):
+            step.context, closing, words = step.text.partition("</skill>")
+            step.text, step.marks.command = f"/skill:{skill[1]} {words.strip()}".strip(), True
+            step.context += closing
+        # The entry is stamped when the message is delivered, and the message when it was sent.
+        sent = from_milliseconds(message.get("timestamp"))
+        if sent and sent < (self.window.busy_until() or 0):
+            step.at = sent
+            step.marks.acts.append(Act("queued"))
+
+    def _fill_agent(self, step: Step, message: Json) -> None:
+        content, tokens = message.get("content"), obj(message.get("usage"))
+        step.role, step.model, step.reasoning = "agent", string(message.get("model")), reasoning_of(content)
+        step.at, step.ended = from_milliseconds(message.get("timestamp")) or step.at, step.at
+        step.usage = Usage(
+            input=count(tokens.get("input")),
+            output=count(tokens.get("output")),
+            cache_read=count(tokens.get("cacheRead")),
+            cache_write=count(tokens.get("cacheWrite")),
+            cost=amount(obj(tokens.get("cost")).get("total")),
+        )
+        ending, earlier = _ENDINGS.get(string(message.get("stopReason"))), self.window.speaker
+        for block in objects(content):
+            if block.get("type") == "toolCall":
+                call = new_call(string(block.get("id")), string(block.get("name")), block.get("arguments"), step.ended)
+                self.window.expect(step, call)
+                if ending in ("aborted", "error"):
+                    call.status = "blocked"  # the reply was cut off, so pi never ran it
+        if ending == "aborted" and earlier and earlier.ending == "aborted" and not step.text and not step.calls:
+            earlier.ending = "calls"  # Esc during a command also ends the next request, and is one act
+        step.ending = ending if ending in ("aborted", "error") else step.ending or ending
+        step.error = string(message.get("errorMessage")) if ending == "error" else ""
+
+    def _result(self, step: Step, message: Json) -> None:
+        call = self.window.result(string(message.get("toolCallId")), step.ref, step.at)
+        call.output = step.text
+        if message.get("isError") is not True:
+            call.exit_code = 0 if call.kind == "shell" else None
+        elif call.output.endswith(("Command aborted", "Operation aborted")):
+            call.status = "aborted"
+            if self.window.agent:
+                self.window.agent.ending = "aborted"
+        elif call.output.startswith(("Skipped due to queued user message", "Tool execution was blocked")):
+            call.status = "blocked"
+        elif _TIMEOUT.search(call.output[-80:]):
+            call.status = "timeout"
+        else:
+            take_exit_code(call, _EXIT)
+            call.status = "error" if call.exit_code is None else "ok"
+
+
+READER = Reader("pi", recognises, read)

@@ -1,0 +1,1 @@
+"""The plain format, for every other source: JSON messages or a text transcript."""

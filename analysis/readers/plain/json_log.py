@@ -1,0 +1,60 @@
+"""Plain messages as JSON Lines, a bare list, or `{"messages": [...]}`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from analysis.model import Session, Step
+from analysis.readers import documents
+from analysis.readers.fields import Json, first_string, string
+from analysis.readers.files import HEAD, LogFile
+from analysis.readers.json_lines import opening, records
+from analysis.readers.log import Reader
+from analysis.readers.plain.messages import role_of, steps_of, unwrapped
+
+_LISTS = ("messages", "conversation")
+_LIST = re.compile(r'"(?:messages|conversation)"\s*:\s*\[')
+_LONG_PREAMBLE = re.compile(r'\{\s*"(?:model|system|tools|instructions)"')
+_START = re.compile(r'(?:[^{\[\n]*\n){0,3}[^{\[\n]*\{\s*"')  # after a status line at most
+
+
+def recognises(file: LogFile) -> bool:
+    first = opening(file)
+    messages = sum(map(_is_message, first))
+    others = sum("role" not in record and "call_id" not in record for record in map(unwrapped, first))
+    return messages > 0 and others <= messages
+
+
+def recognises_document(file: LogFile) -> bool:
+    head = file.head
+    if not _START.match(head) or not (_LIST.search(head) or (len(head) == HEAD and _LONG_PREAMBLE.match(head))):
+        return False
+    return any(_is_message(record) for _, record in islice(documents.members(Session(""), file, _LISTS, {}), 3))
+
+
+def _is_message(record: Json) -> bool:
+    message = unwrapped(record)
+    return bool(role_of(message)) and not message.keys().isdisjoint(("content", "parts", "text", "tool_calls"))
+
+
+def read(files: Sequence[LogFile]) -> Session:
+    session = Session("plain")
+    session.steps = steps_of(session, records(session, files[0]))
+    return session
+
+
+def read_document(files: Sequence[LogFile]) -> Session:
+    session = Session("plain")
+    session.steps = _document_steps(session, files[0])
+    return session
+
+
+def _document_steps(session: Session, file: LogFile) -> Iterator[Step]:
+    header: Json = {}
+    yield from steps_of(session, documents.members(session, file, _LISTS, header))
+    session.source_id = first_string(header, "session_id", "conversation_id", "id") or session.source_id
+    session.title = string(header.get("title"))
+
+
+READER = Reader("plain-json", recognises, read)
+DOCUMENT_READER = Reader("plain-document", recognises_document, read_document)
