@@ -5,7 +5,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from analysis.model import ToolCall, ToolKind
-from analysis.server.actions import actions_of
+from analysis.server.plan import plan_of
 from analysis.server.shell import Command, commands_of
 from analysis.server.shell.command import has_flag, host_name, names, operands
 
@@ -34,6 +34,7 @@ _PROGRAMS: dict[Activity, frozenset[str]] = {
     ),
     "operate": names("scp rsync sftp terraform ansible ansible-playbook mount umount crontab reboot ufw iptables"),
 }
+_BY_PROGRAM = {program: activity for activity, programs in _PROGRAMS.items() for program in programs}
 # What the others do, by the first of their leading words that is listed.
 _WITH_VERBS = names(
     "git gh npm pnpm yarn bun deno pip pip3 uv poetry conda cargo go dotnet mvn mvnw gradle gradlew swift make just "
@@ -68,6 +69,8 @@ _HOST = re.compile(r"[\w.:-]+")
 def activity_of(call: ToolCall) -> Activity:
     if call.kind != "shell":
         return _BY_KIND.get(call.kind, "other")
+    if plan_of(call.subject).last_action >= 0:
+        return "operate"
     return max(map(_command_activity, commands_of(call.subject)), key=_WEIGHT.__getitem__, default="other")
 
 
@@ -80,7 +83,7 @@ def hosts_of(call: ToolCall) -> list[str]:
             hosts += [host_name(match[1]) for word in command.args if (match := _REMOTE_PATH.match(word))]
         elif command.program in _CLIENTS:
             hosts += [_url_host(word) for word in command.args if word.startswith(("http://", "https://"))]
-    return [host for host in dict.fromkeys(hosts) if _HOST.fullmatch(host)]
+    return [host for host in dict.fromkeys(hosts) if host and _HOST.fullmatch(host)]
 
 
 def _url_host(url: str) -> str:
@@ -100,11 +103,8 @@ def _command_activity(command: Command) -> Activity:
         return "other"
     if program in ("curl", "wget") and has_flag(command.args, "O"):
         return "operate"
-    for activity, programs in _PROGRAMS.items():
-        if program in programs:
-            return "other" if activity == "explore" and setting.feeders else activity  # a filter is not the work
-    if any(not action.if_serves for action in actions_of(command)):
-        return "operate"
+    if activity := _BY_PROGRAM.get(program):
+        return "other" if activity == "explore" and setting.feeders else activity  # a filter is not the work
     words = operands(command.args)
     if program in _WITH_VERBS:
         found = next((_VERBS[verb] for word in words[:4] if (verb := word.partition(":")[0]) in _VERBS), None)

@@ -1,13 +1,13 @@
 """Turns a session's sightings into its events, incidents and targets."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from analysis.server.clock import Clock
-from analysis.server.incidents import group_incidents
-from analysis.server.model import ServerEvent, ServerHistory, Target
+from analysis.server.incidents import group_incidents, is_same_line
+from analysis.server.model import DEATHS, ServerEvent, ServerHistory, Target
 from analysis.server.naming import FreeNames, name_targets
 from analysis.server.sighting import Sighting
 from analysis.server.state import trace_state
@@ -25,6 +25,7 @@ def build_history(
     sightings = [replace(sighting, event=replace(sighting.event)) for sighting in seen]
     sightings += [Sighting(event=replace(event), mention=mentions[event.target]) for event in extra]
     sightings.sort(key=lambda sighting: clock.order(sighting.event.step, sighting.event.at))
+    _mark_echoes(sightings)
 
     # Names are settled before anything is dismissed, so that dismissing an event renames nothing.
     resolved = _resolve(sightings)
@@ -40,6 +41,15 @@ def build_history(
     for server, own in by_target.items():
         trace_state(targets[server], own, clock)
     return _in_step_order(events, [targets[server] for server in by_target])
+
+
+def _mark_echoes(sightings: Sequence[Sighting]) -> None:
+    """A death that an attached log has already placed does not happen again when the agent reads of it."""
+    recent: deque[ServerEvent] = deque(maxlen=20)
+    for sighting in sightings:
+        if sighting.event.kind in DEATHS:
+            sighting.superseded |= any(is_same_line(logged, sighting.event) for logged in recent)
+            recent.append(sighting.event)
 
 
 def _resolve(sightings: Sequence[Sighting]) -> list[tuple[Sighting, list[Server]]]:

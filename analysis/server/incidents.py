@@ -23,7 +23,7 @@ def group_incidents(events: Sequence[ServerEvent], order: Iterable[int]) -> list
     for position in order:
         event = events[position]
         death = deaths.get(event.target) if event.kind in DEATHS else None
-        if death and any(_same_line(events[earlier], event) for earlier in death.events[:8]):
+        if death and any(is_same_line(events[earlier], event) for earlier in death.events[:8]):
             death.events.append(position)
             continue
         incident = (latest if event.kind in ("ready", "unready") else changes).get(event.target)
@@ -42,9 +42,13 @@ def group_incidents(events: Sequence[ServerEvent], order: Iterable[int]) -> list
     return incidents
 
 
-def _same_line(logged: ServerEvent, seen: ServerEvent) -> bool:
+def is_same_line(logged: ServerEvent, seen: ServerEvent) -> bool:
     """Whether the agent has come across a line that an attached log has already put in its place."""
-    return logged.origin != seen.origin and len(logged.evidence) > 30 and logged.evidence[:100] in seen.evidence
+    return (
+        logged.origin != seen.origin == "session"
+        and len(logged.evidence) > 30
+        and logged.evidence[:100] in seen.evidence
+    )
 
 
 def _joined(incident: Incident, last: ServerEvent, event: ServerEvent) -> EventKind | None:

@@ -103,4 +103,4 @@ class FreeNames:
                 return next(iter(places))
         # With one machine in the session, a log that names no other is taken to be from it.
         only = next(iter(self._hosts)) if len(self._hosts) == 1 else None
-        return only if only is not None and (not host or (only == "" and foreign_hosts == 1)) else host
+        return only if only is not None and (not host or (only == "" and foreign_hosts == 1 and mention.pid)) else host

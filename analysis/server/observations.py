@@ -20,7 +20,7 @@ from analysis.server.plan import Plan, Source, job_mention
 from analysis.server.sighting import Mention
 
 _READ = 40_000  # characters of a log, from its end
-_JOB_TAIL = 1_500  # a program's death is among the last things that it prints
+_JOB_TAIL = 2_000  # a program's death is among the last things that it prints
 _COLOUR = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]")
 _STARTED = re.compile(r"systemd\[\d+\]: Started ")
 _STRENGTH = {"killed": 1, "crash": 0, "oom": 2}
@@ -61,15 +61,22 @@ def _job_death(plan: Plan, call: ToolCall) -> list[Observation]:
     """The death of a program that is not known to be a server."""
     if call.status in ("aborted", "timeout") or plan.chores or not plan.job or plan.job.setting.timed:
         return []
-    findings = [] if plan.quotes else symptoms_in(call.output[-_JOB_TAIL:], PROCESS_DEATHS)
-    if findings and call.exit_code == 0 and plan.job is plan.last and not plan.job.setting.host:
-        findings = [finding for finding in findings if finding.pid]  # it lived to tell of something else's death
+    survived = call.exit_code == 0 and plan.job is plan.last
+    if plan.quotes or (survived and not plan.job.program.endswith(".sh")):  # a script outlives what it runs
+        findings = []
+    else:
+        findings = _not_printed(symptoms_in(call.output[-_JOB_TAIL:], PROCESS_DEATHS), plan)
     if not findings and (kind := death_by_exit(call.exit_code)):
         findings = [Finding(kind, _exit_evidence(call))]
     if not findings:
         return []
     finding = max(findings, key=lambda finding: _STRENGTH[finding.kind])
     return [Observation(finding, replace(job_mention(plan.job), pid=finding.pid, only_alias=True))]
+
+
+def _not_printed(findings: list[Finding], plan: Plan) -> list[Finding]:
+    """`echo "Running on port 3000"` says so whether it is true or not."""
+    return [finding for finding in findings if not finding.line.strip().startswith(tuple(plan.printed))]
 
 
 def _server_exit(plan: Plan, starts: Sequence[Action], call: ToolCall, output: str) -> Iterator[Observation]:
@@ -118,11 +125,13 @@ def _logged(
     if plan.quotes and not logs and not any(action.holds_shell for action in starts):
         findings = [finding for finding in symptoms_in(output, PROCESS_DEATHS) if finding.pid]
     else:
-        findings = symptoms_in(output, ALL)
+        findings = _not_printed(symptoms_in(output, ALL), plan)
     if not logs and any(source.form == "systemd" for source in plan.sources):
         findings = [finding for finding in findings if finding.line.startswith("Job for ")]
     if any(action.kind in ("kill", "stop") for action in actions):  # the shell reports the script's own kill
         findings = [finding for finding in findings if finding.kind != "killed" or _is_launch(finding, starts, actions)]
+    if any(action.command.setting.timed for action in starts):  # and `timeout`'s
+        findings = [finding for finding in findings if finding.kind != "killed"]
     traceback = None if plan.chores or (plan.job and not logs) else final_traceback(output)
     if traceback and not any(finding.kind == "ready" or finding.kind in DEATHS for finding in findings):
         findings.append(traceback)
@@ -185,6 +194,8 @@ def _latest(own: Sequence[Observation]) -> Iterator[Observation]:
 def _checks(plan: Plan, call: ToolCall, output: str) -> Iterator[Observation]:
     probes = list({probe.mention: probe for probe in sorted(plan.probes, key=lambda probe: probe.health)}.values())
     verdicts = verdicts_in(output, plan.probes, plan.echoes)
+    always = tuple(set(plan.printed) - set(plan.echoes))
+    verdicts = [seen for seen in verdicts if seen.line not in always]
     if plan.sources or plan.quotes:  # a log may well say "Connection refused" of something else
         verdicts = [seen for seen in verdicts if seen.suggests != "down" or seen.line.startswith(("curl:", "nc:"))]
     if not verdicts and len(probes) == 1 and call.status == "ok":

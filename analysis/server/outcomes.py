@@ -26,17 +26,35 @@ _REFUSALS: dict[str, re.Pattern[str]] = {
     "kubectl": re.compile(r"Error from server \((?:NotFound|Forbidden)|Unable to connect to the server"),
     "kill": re.compile(r"kill: .{0,30}Operation not permitted"),
 }
+_NOT_FOUND = (
+    "{}: command not found",
+    "command not found: {}",
+    " {}: not found",
+    "/{}: No such file or directory",
+    "failed to run command '{}'",
+)
+_BLOCKED = re.compile(r"(?i)\b([\w-]+)(?:/[\w-]+)* (?:is |was )?(?:blocked|not allowed)\b")
 _READ = 3_000  # characters from each end of the output
 
 
 def carried_out(plan: Plan, call: ToolCall) -> list[Action]:
     """A command counts as run unless the call shows otherwise. A kill that finds nothing to kill still counts."""
     output = call.output if len(call.output) <= 2 * _READ else f"{call.output[:_READ]}\n{call.output[-_READ:]}"
+    if _was_intercepted(call):
+        return []
     done: dict[object, Action] = {}
     for action in plan.actions:
         if not _prevented(action, plan, call, output):
             done.setdefault((action.kind, action.mention), action)  # a loop's rounds are one event
     return list(done.values())
+
+
+def _was_intercepted(call: ToolCall) -> bool:
+    """A hook can swap a command for a message that it is blocked, and the log then shows a call that went well."""
+    first, _, rest = call.output[:_READ].strip().partition("\n")
+    if rest or not (said := _BLOCKED.search(first[:200])):
+        return False
+    return said[1].lower() in ("command", "call", *call.subject.split()) and first not in call.subject
 
 
 def _prevented(action: Action, plan: Plan, call: ToolCall, output: str) -> bool:
@@ -55,9 +73,6 @@ def _prevented(action: Action, plan: Plan, call: ToolCall, output: str) -> bool:
     failed = call.status == "ok" and bool(call.exit_code) and plan.chores and setting.gated and not setting.fallback
     last = plan.last is not None and plan.last.setting.gated
     return failed and last and call.exit_code in (1, 2, 101) and not _speaks_of(action, output)
-
-
-_NOT_FOUND = ("{}: command not found", "command not found: {}", " {}: not found", "/{}: No such file or directory")
 
 
 def _speaks_of(action: Action, output: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -52,6 +53,7 @@ class Plan(Struct, kw_only=True):
     probes: list[Probe] = []
     last_probe: int = -1
     echoes: list[str] = []  # how the lines begin that it prints depending on a health check
+    printed: list[str] = []  # how all the lines begin that it prints itself, and which so prove nothing
     listing: Mention | None = None  # it lists processes, and this is what it asked for
     job: Command | None = None  # the last program that it runs, other than a test, a build or a viewer
     last: Command | None = None
@@ -73,6 +75,8 @@ def _plan(script: str) -> Plan:
             plan.actions += actions
             if not actions[0].if_serves:
                 plan.last_action = position
+            elif _is_chore(command):
+                plan.chores = True
             elif not command.setting.background:
                 plan.job = command
         elif program in _SOURCES and (sources := list(_SOURCES[program](command))):
@@ -97,7 +101,15 @@ def job_mention(job: Command) -> Mention:
 
 
 def _is_chore(command: Command) -> bool:
-    line = " ".join([command.program, *command.args[:2]])[:200]
+    return _begins_chore(" ".join([command.program, *takewhile(_is_not_long_option, command.args[:2])])[:200])
+
+
+def _is_not_long_option(word: str) -> bool:
+    return not word.startswith("--")
+
+
+@lru_cache(maxsize=512)
+def _begins_chore(line: str) -> bool:
     return bool(_CHORE.search(line)) or is_housekeeping(line)
 
 
@@ -109,11 +121,10 @@ def _note_quiet(plan: Plan, command: Command, before: Command) -> None:
     elif program in ("echo", "printf"):
         words = " ".join(operands(command.args))
         depends = setting.branch or setting.gated or setting.fallback or before.setting.branch == "while"
-        if plan.probes and depends:
-            if beginning := re.split(r"[$%\\`]", words, maxsplit=1)[0].strip():
-                plan.echoes.append(beginning)
-        elif not setting.writes and re.search(r"(?i)kill|memory|fault|error|refused", words):
-            plan.quotes = True
+        lines = words.replace("\\n", "\n").split("\n")[:20] if not setting.writes else []
+        beginnings = [beginning for line in lines if (beginning := re.split(r"[$%\\`]", line, maxsplit=1)[0].strip())]
+        plan.printed += beginnings
+        plan.echoes += beginnings if plan.probes and depends else []
     elif program in _QUOTERS and not setting.feeders and not setting.writes:
         plan.quotes = True
 

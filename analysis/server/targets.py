@@ -12,6 +12,7 @@ NEARBY = 40  # steps within which a new port, log or process id is taken to belo
 
 _WILDCARD = re.compile(r"\.[*+?]|[*^$]|\\[bs][+*]?|\s+")
 _REPLICA = re.compile(r"(.+)[-_]\d+")
+_NOT_ON_THE_WEB = re.compile(r"redis|postgres|mysql|maria|mongo|memcache|celery|sidekiq|^docker$|\bdb\b")
 _RUNTIMES = ("python", "node", "java", "ruby", "pt_main")
 
 
@@ -164,7 +165,8 @@ class Host:
         if mention.port:
             if unnamed and (unnamed.last_kind == "ready" or unnamed.last_step > last.started):
                 return None
-            return last if nearby and not last.port and not (last.ended and event.kind == "ready") else None
+            free = not last.port and not _NOT_ON_THE_WEB.search(last.name)
+            return last if nearby and free and not (last.ended and event.kind == "ready") else None
         return last if nearby and not unnamed and not last.ended and not mention.line else None
 
     def _learn(self, server: Server, mention: Mention, *, named: bool) -> None:

@@ -1,5 +1,6 @@
 """Watches a session's steps for server events."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from analysis.server.sighting import Sighting
 
 _CONFIRMING_STEPS = 4  # how soon a check must follow a launch to show that it was of a server
 _CLOCK_SLACK = 30  # seconds by which a server's clock may be behind the agent's
+_CONTINUATION = re.compile(r" ?\\\r?\n\s*")
 _MOST_RUNNING = 200  # calls left in the background that are remembered
 
 
@@ -63,7 +65,7 @@ class ServerWatcher:
 
     def _ran(self, number: int, step: Step, call: ToolCall) -> None:
         plan = plan_of(call.subject)
-        actions = self._act(number, step, call, plan) if plan.actions else []
+        actions = self._act(number, step, call, plan) if _may_act(plan, call) else []
         if call.status == "background":
             self._running[call.id] = _Running(plan, actions)
             if len(self._running) > _MOST_RUNNING:
@@ -82,6 +84,8 @@ class ServerWatcher:
             actions += [action for action in plan.actions if action.if_serves][-1:]
             for action in actions:
                 self._confirm(action.mention.host)
+        if call.status != "background":  # what has ended by itself was a job
+            self._unproven = {h: s for h, s in self._unproven.items() if s.event.call_id != call.continues}
         for observation in observe(plan, actions, call, _end_of(step, call)):
             if actions and observation.finding.kind in DEATHS:  # no news if the agent ended it meanwhile
                 observation = observation._replace(finding=observation.finding._replace(need="alive"))
@@ -104,9 +108,9 @@ class ServerWatcher:
                 mention=mention,
                 need="known" if action.if_known else "nothing",
             )
-            if action.holds_shell and call.status not in ("background", "unfinished"):
-                # Over ssh, the server may outlive the call that was cut off.
-                sighting.ends = Span(step=number, at=_end_of(step, call), state="unknown" if mention.host else "down")
+            sighting.ends = _end_with_call(action, number, step, call)
+            if action.kind in ("stop", "kill") and (call.status == "aborted" or action.command.setting.fallback):
+                sighting.event.suggests = "unknown"  # it may not have come to that
             if action.if_serves and not _serves(action, plan, call):
                 if action.command.setting.background or call.status == "background":
                     self._unproven[mention.host] = sighting
@@ -165,12 +169,31 @@ class ServerWatcher:
         return bool(seen.finding.pid) or seen.age is not None or start is None or start.step <= shown
 
 
+def _may_act(plan: Plan, call: ToolCall) -> bool:
+    """A program that simply ran to its end was no server, whatever it printed."""
+    if plan.last_action >= 0 or not plan.actions:
+        return bool(plan.actions)
+    settings = (action.command.setting for action in plan.actions)
+    return call.status != "ok" or bool(call.exit_code) or any(s.background or s.timed for s in settings)
+
+
 def _serves(action: Action, plan: Plan, call: ToolCall) -> bool:
     """Whether a call shows that what it launched is a server."""
     detached = action.command.setting.background
     checked = detached and any(probe.mention.host == action.mention.host for probe in plan.probes)
     left_running = (detached or call.status == "background") and bool(action.mention.port)
     return checked or left_running or (not plan.quotes and _sounds_like_server(call.output))
+
+
+def _end_with_call(action: Action, number: int, step: Step, call: ToolCall) -> Span | None:
+    """A server in the foreground goes when its call does, unless it put itself in the background."""
+    setting = action.command.setting
+    if not action.holds_shell or call.status in ("background", "unfinished"):
+        return None
+    if call.status == "ok" and not (call.exit_code or setting.timed or setting.piped):
+        return None
+    # Over ssh, it may outlive a call that was cut off.
+    return Span(step=number, at=_end_of(step, call), state="unknown" if setting.host else "down")
 
 
 def _sounds_like_server(output: str) -> bool:
@@ -191,5 +214,5 @@ def _event(number: int, step: Step, call: ToolCall, kind: EventKind, evidence: s
         call_id=call.id,
         at=(step.at if call.started is None else call.started) if done else _end_of(step, call),
         kind=kind,
-        evidence=evidence.strip()[:EVIDENCE].partition("\n")[0].rstrip(" \\\r"),
+        evidence=_CONTINUATION.sub(" ", evidence.strip()[: 4 * EVIDENCE]).partition("\n")[0][:EVIDENCE].rstrip(),
     )

@@ -130,6 +130,8 @@ RUNNERS: dict[str, frozenset[str]] = {
     "make": names("-C -f"),
     "just": names("-f -d"),
     "task": names("-d -t"),
+    "mise": names("-C"),
+    "poe": names(""),
     "composer": names("-d"),
 }
 # Programs that run a file or a project, which may or may not be a server.
@@ -234,6 +236,8 @@ def _package_script(command: Command) -> Action | None:
     kind = next((kind for kind in kinds if kind != "start"), kinds[0])
     if kind == "start":
         action = _start(command, f"{command.program} {script}", command.args)
+        if command.program == "make" and script == "server":  # as often the name of what is built
+            return action._replace(if_serves=True)
         return action._replace(holds_shell=False) if "up" in pieces else action
     return Action(kind, Mention(host=command.setting.host, line=command.line[:200]), command)
 
@@ -264,11 +268,9 @@ def _own_program(command: Command, program: str, args: Sequence[str], interprete
     hinted = bool(_HINTS.intersection(pieces)) or program.endswith(".jar")
     if (serverish and not operands(args[:1])) or (setting.background and (listens or serverish)):
         return _start(command, program, args)
-    if hinted or setting.background or program.endswith(" run"):
-        action = _start(command, program, args)
-        likely = hinted or program.endswith(" run")
-        return action._replace(mention=replace(action.mention, usual_name=program if likely else ""), if_serves=True)
-    return None
+    action = _start(command, program, args)
+    likely = hinted or program.endswith(" run")
+    return action._replace(mention=replace(action.mention, usual_name=program if likely else ""), if_serves=True)
 
 
 def _run_by_path(command: Command) -> bool:

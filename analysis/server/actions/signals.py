@@ -21,7 +21,7 @@ NOT_SERVERS = names(
 )
 _PKILL_OPTIONS = names("-u -U -g -G -P -s -t -F --signal --parent --pidfile")
 _SIGNAL = re.compile(r"-(\d+|(?:SIG|sig)\w+|[A-Z]{3,}\d?|hup|usr[12]|term|kill|int|stop|cont)")
-_PORT = re.compile(r"(?::|^-\w*i(?:tcp|TCP)?:?)(\d{2,5})\b|^(\d{2,5})/tcp$")
+_PORT = re.compile(r"(?::|^-\w*i(?:tcp|TCP)?:?)(\d{2,5}(?:,\d{2,5}){0,8})\b|^(\d{2,5})/tcp$")
 _WORDS = re.compile(r"[a-z][\w-]*")
 
 
@@ -33,7 +33,10 @@ def ends_process(signal: str) -> bool:
 def is_housekeeping(line: str) -> bool:
     """Whether a process pattern or command line is a test, a build or a desktop program."""
     words = [basename(word) for word in line.lower().split()[:4]]
-    return not server_named(line) and any(word in NOT_SERVERS for word in _WORDS.findall(" ".join(words))[:3])
+    words = _WORDS.findall(" ".join(words))[:3]
+    if words[:1] in (["make"], ["cargo"]) and not {"serve", "dev", "start", "run"}.isdisjoint(words):
+        return False
+    return not NOT_SERVERS.isdisjoint(words) and not server_named(line)
 
 
 def killed(command: Command) -> Iterator[Action]:
@@ -119,4 +122,4 @@ def _ports(command: Command) -> list[Mention]:
     found = [match[1] or match[2] for word in command.args if (match := _PORT.search(word))]
     if command.program == "fuser" and "tcp" in command.args:
         found += [word for word in command.args if word.isdigit()]
-    return [Mention(port=port) for port in found]
+    return [Mention(port=port) for ports in found for port in ports.split(",")]

@@ -82,7 +82,7 @@ def csv_rows(lines: Iterable[str], layout: Layout) -> Iterator[Row]:
             if any(cell.strip() for cell in cells) and cells != layout.header:
                 if layout.columns.get("text") == len(layout.header or "...") - 1:  # its commas may be unquoted
                     last = layout.columns["text"]
-                    cells[last:] = [layout.delimiter.join(cells[last:]).rstrip(layout.delimiter)]
+                    cells[last:] = [f"{layout.delimiter} ".join(cell for cell in cells[last:] if cell)]
                 yield _row(f"line {reader.line_num}", cells, layout.columns, layout.header)
     except csv.Error as error:
         raise LogError(f"The CSV cannot be read at line {reader.line_num}: {error}.") from None
@@ -121,6 +121,8 @@ def entries(rows: Callable[[], Iterable[Row]], reading: Reading) -> Iterator[Ent
             f"The time at {first_bad.place}, “{first_bad.time[:60]}”, is not a date with a time of day, "
             "such as 2026-03-14 09:26:53."
         )
+    if not placed:
+        raise LogError("The table has a header but no rows.")
 
 
 def _order_shown(rows: Iterable[Row]) -> bool | None:

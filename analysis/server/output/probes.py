@@ -26,6 +26,7 @@ _WELL = re.compile(
 )
 _STATUS_LINE = re.compile(r"(?:^|< |^ +)HTTP/[\d.]+ (\d{3})\b|returned error: (\d{3})")
 _CODE = re.compile(r"(?<![\d.])(?<!try )(?<!attempt )(000|[2-5]\d\d)(?![\d.]|\w)")
+_RUN_OF_CODES = re.compile(r"(?m)^(?:000|[2-5]\d\d){2,200}$")
 _NAMED_PORT = re.compile(r"(?:port |:)(\d{2,5})\b")
 _BAD_WORDS = re.compile(
     r"(?i)\b(?:not|no|down|wait\w*|fail\w*|unhealthy|unreachable|dead|timed? ?out|loading|starting)\b"
@@ -68,6 +69,8 @@ def _request(word: str, command: Command) -> Probe | None:
 def verdicts_in(output: str, probes: Sequence[Probe], echoes: Sequence[str]) -> list[Finding]:
     """Each line that says whether a server answered. `echoes` begin the lines that the script prints about that."""
     codes = any("_code}" in word for probe in probes for word in probe.command.args)
+    if codes:  # with no line break in the format, a loop's codes run together
+        output = _RUN_OF_CODES.sub(lambda run: "\n".join(re.findall("...", run[0])), output)
     lines = output.split("\n")
     if len(lines) > _MOST_LINES:
         lines = lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]

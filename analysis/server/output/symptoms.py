@@ -88,6 +88,7 @@ READINESS: tuple[Symptom, ...] = (
     Symptom("ready", "unning on ", r"[Rr]unning on (?:local URL: +)?(?:https?://|port \d|\S*:\d{2,5})"),
     Symptom("ready", "unning at", r"[Rr]unning at:? (?:https?://|port \d|\S*:\d{2,5})"),
     Symptom("ready", "istening ", r"[Ll]istening (?:on|at):? +(?:https?://|tcp://|port:? \d|\S*:\d{2,5}|\d{2,5}\b)"),
+    Symptom("ready", "Listening", r"Listening\b.{0,80}\bport[=:] ?\d{2,5}"),
     Symptom("ready", "erver started", r"[Ss]erver started (?:on|at)\b"),
     Symptom("ready", "Serving HTTP on "),
     Symptom("ready", "Starting development server at "),
@@ -110,7 +111,7 @@ READINESS: tuple[Symptom, ...] = (
 ALL = (*PROCESS_DEATHS, *KERNEL, *SYSTEMD, *SERVER_DEATHS, *READINESS)
 
 _PATTERNS = {symptom.pattern: re.compile(symptom.pattern) for symptom in ALL}
-_PORT = re.compile(r"(?:(?:://[\w.\[\]:-]{1,80}|localhost|\d\.\d+|[ \]*]):|\bport:? )(\d{2,5})\b(?![:.]\d)")
+_PORT = re.compile(r"(?:(?:://[\w.\[\]:-]{1,80}|localhost|\d\.\d+|[ \]*]):|\bport(?:=|:? ))(\d{2,5})\b(?![:.]\d)")
 _TRACEBACK = "Traceback (most recent call last)"
 _EXCEPTION = re.compile(r"(?:^|[\s\]|])(?:\w+\.){0,8}(?:[A-Z]\w{0,60})?(?:Error|Exception|Configured)(?::|$)")
 _REQUEST = re.compile(r'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /|Exception in ASGI|Exception on /|Internal Server Error')

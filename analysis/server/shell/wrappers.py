@@ -70,6 +70,8 @@ PREFIXES: dict[str, Prefix] = {
     "pnpm exec": Prefix(),
     "pnpm dlx": Prefix(),
     "yarn dlx": Prefix(),
+    "rbenv exec": Prefix(),
+    "asdf exec": Prefix(),
     "direnv exec": Prefix(skip=1),
 }
 SHELLS = names("bash sh zsh dash ash ksh fish")
@@ -235,6 +237,22 @@ def _python(args: Sequence[str], setting: Setting) -> Inner | None:
     return Inner(args[start:], setting) if "-m" in args[:start] and start < len(args) else None
 
 
+def _after_dashes(args: Sequence[str], setting: Setting) -> Inner | None:
+    """`mise exec node@22 -- COMMAND`, `doppler run -- COMMAND` and the like."""
+    own, tail = _split_at_dashes(args)
+    return Inner(tail, setting) if tail and (own[:1] in (["exec"], ["x"]) or list(own) == ["run"]) else None
+
+
+def _concurrently(args: Sequence[str], setting: Setting) -> Inner | None:
+    scripts = operands(args, ("-n", "--names", "-c", "--prefix-colors", "-p", "--prefix"))
+    return Inner("\n".join(script.replace("npm:", "npm run ", 1) for script in scripts), setting)
+
+
+def _systemd_run(args: Sequence[str], setting: Setting) -> Inner | None:
+    start = first_operand(args, ("-u", "--unit", "-p", "--property", "-E", "--setenv", "--uid"))
+    return Inner(args[start:], replace(setting, background="--scope" not in args[:start]))
+
+
 def _split_at_dashes(args: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
     position = args.index("--") if "--" in args else len(args)
     return args[:position], args[position + 1 :]
@@ -248,6 +266,9 @@ _SPECIAL: dict[str, Callable[[Sequence[str], Setting], Inner | None]] = {
     **dict.fromkeys(("docker", "podman", "nerdctl"), _docker),
     **dict.fromkeys(("docker-compose", "podman-compose"), _container_exec),
     **dict.fromkeys(("kubectl", "oc"), _kubectl),
+    **dict.fromkeys(("mise", "doppler", "op", "infisical", "dotenvx"), _after_dashes),
+    "concurrently": _concurrently,
+    "systemd-run": _systemd_run,
     "command": _command,
     "eval": _eval,
     "flock": _flock,
