@@ -27,7 +27,7 @@ def integer(value: Any) -> int | None:
 
 
 def count(value: Any) -> int:
-    return max(0, integer(value) or 0)
+    return value if type(value) is int and 0 < value < 2**53 else 0
 
 
 def amount(value: Any) -> float:
@@ -46,9 +46,10 @@ def from_iso(value: Any) -> float | None:
     """An ISO 8601 time. One without a zone is taken as UTC."""
     try:
         time = datetime.fromisoformat(value)
-        return from_seconds((time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp())
+        seconds = (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     except (TypeError, ValueError, OverflowError):
         return None
+    return seconds if _EARLIEST < seconds < _LATEST else None
 
 
 def first_string(record: Json, *names: str) -> str:

@@ -45,6 +45,8 @@ def _steps(session: Session, file: LogFile) -> Iterator[Step]:
     translator = _Translator(session, file)
     yield from translator.window.stream(records(session, file), translator.see)
     translator.leftovers.report(session)
+    if (last := translator.window.speaker) and last.marks.copied:
+        session.warn("This session was branched from another and adds nothing to it, so its work is counted there.")
     yield from translator.window.drain()
 
 
@@ -145,6 +147,8 @@ class _Translator:
         if sent and sent < (self.window.busy_until() or 0):
             step.at = sent
             step.marks.acts.append(Act("queued"))
+        elif self.window.was_waiting(step.at):  # older versions stamp both at delivery
+            step.marks.acts.append(Act("queued"))
 
     def _fill_agent(self, step: Step, message: Json) -> None:
         content, tokens = message.get("content"), obj(message.get("usage"))
@@ -163,7 +167,7 @@ class _Translator:
                 call = new_call(string(block.get("id")), string(block.get("name")), block.get("arguments"), step.ended)
                 self.window.expect(step, call)
                 if ending in ("aborted", "error"):
-                    call.status = "blocked"  # the reply was cut off, so pi never ran it
+                    call.status, call.output = "blocked", "The reply was cut off, so pi never ran this call."
         if ending == "aborted" and earlier and earlier.ending == "aborted" and not step.text and not step.calls:
             earlier.ending = "calls"  # Esc during a command also ends the next request, and is one act
         step.ending = ending if ending in ("aborted", "error") else step.ending or ending

@@ -55,6 +55,9 @@ class Window:
     def find(self, key: str) -> Step | None:
         return next((step for step in reversed(self._held) if step.key == key), None)
 
+    def holds(self, step: Step) -> bool:
+        return any(held is step for held in reversed(self._held))
+
     def expect(self, step: Step, call: ToolCall) -> None:
         step.calls.append(call)
         step.ending = step.ending if step.ending == "aborted" else "calls"
@@ -83,7 +86,7 @@ class Window:
             step.ending == "aborted" or any(call.status == "denied" and not call.reply for call in step.calls)
         ):
             return  # the same act, shown twice
-        if step and step.role == "agent" and step.ending not in ("finished", "error") and self._holds(step):
+        if step and step.role == "agent" and step.ending not in ("finished", "error") and self.holds(step):
             step.ended = at or step.ended
             step.marks.acts.append(Act("abort", ref, at))
             for call in step.calls:
@@ -122,9 +125,6 @@ class Window:
         """Whether a message that is stamped when it is delivered, not when it was typed, had been queued."""
         until = self.busy_until()
         return at is not None and until is not None and 0 < at - until < _TOO_SOON and not self.copied
-
-    def _holds(self, step: Step) -> bool:
-        return any(held is step for held in reversed(self._held))
 
     def _release(self) -> Step:
         step = self._held.popleft()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from analysis.model import Act, Session, Step, Usage
-from analysis.readers.blocks import inside, opening_tag, reasoning_of, text_of, usage_of
+from analysis.readers.blocks import inside, opening_tag, text_of, usage_of
 from analysis.readers.calls import new_call
 from analysis.readers.claude_code.authors import INTERRUPT, NOTIFICATIONS, fill_user
 from analysis.readers.claude_code.history import History, look_ahead
@@ -44,6 +44,8 @@ def recognises(file: LogFile) -> bool:
 
 def _names_session(record: Json) -> bool:
     kind = string(record.get("type"))
+    if obj(record.get("attachment")).get("type") == "model_call":  # a side file of raw requests
+        return False
     if kind in _CONVERSATION:
         return "parentUuid" in record or (isinstance(record.get("message"), dict) and "uuid" in record)
     return "sessionId" in record and kind in ("queue-operation", "permission-mode", "mode", "last-prompt")
@@ -136,11 +138,7 @@ class _Translator:
             self._queue.end_turn()
         step.ended = at
         step.usage = usage_of(obj(message.get("usage")), record.get("costUSD")) or step.usage  # each line repeats it
-        step.text = _grown(step.text, text_of(content))
-        step.reasoning = _grown(step.reasoning, reasoning_of(content))
-        for block in objects(content):
-            if block.get("type") == "tool_use":
-                self._call(step, block, ref, at)
+        self._add_blocks(step, content, ref, at)
         if not step.calls and message.get("stop_reason") in ("end_turn", "stop_sequence", "refusal"):
             # An older subagent writes into its parent's file, and its last reply does not end the parent's turn.
             inline = record.get("isSidechain") is True and not self._session.parent_id
@@ -149,10 +147,24 @@ class _Translator:
             step.ending = None
             window.abort(ref, at)
 
+    def _add_blocks(self, step: Step, content: object, ref: int, at: float | None) -> None:
+        text, thinking = string(content), ""
+        for block in objects(content):
+            kind = block.get("type")
+            if kind == "tool_use":
+                self._call(step, block, ref, at)
+            elif kind == "thinking":
+                thinking = _joined(thinking, string(block.get("thinking")))
+            else:
+                text = _joined(text, string(block.get("text")))
+        # Most versions write each block once. Some write the whole reply again as it grows.
+        step.text = text if text.startswith(step.text) else _joined(step.text, text)
+        step.reasoning = thinking if thinking.startswith(step.reasoning) else _joined(step.reasoning, thinking)
+
     def _call(self, step: Step, block: Json, ref: int, at: float | None) -> None:
         call_id = string(block.get("id"))
         call = new_call(call_id, string(block.get("name")), block.get("input"), self._started.pop(call_id, at), ref)
-        earlier = next((other for other in step.calls[-50:] if other.id == call_id), None)
+        earlier = next((other for other in step.calls[-50:] if other.id == call_id), None) if step.calls else None
         if earlier is None or (earlier.arguments and earlier.arguments != call.arguments):
             self.window.expect(step, call)
         else:  # a growing snapshot of the reply repeats its calls
@@ -160,12 +172,13 @@ class _Translator:
 
     def _user(self, ref: int, at: float | None, record: Json) -> None:
         content, window = obj(record.get("message")).get("content"), self.window
-        if results := [block for block in objects(content) if block.get("type") == "tool_result"]:
+        blocks = objects(content)
+        if results := [block for block in blocks if block.get("type") == "tool_result"]:
             for block in results:
                 self._results.fill(window.result(string(block.get("tool_use_id")), ref, at), block, record)
-            content = [block for block in objects(content) if block.get("type") != "tool_result"]
-            if not content:
+            if len(results) == len(blocks):
                 return
+            content = [block for block in blocks if block.get("type") != "tool_result"]
         step = Step(key=string(record.get("uuid")), role="user", ref=ref, at=at)
         fill_user(step, record, content)
         if step.marks.author == "human":
@@ -269,9 +282,8 @@ class _Translator:
             self._leftovers.unknown(kind)
 
 
-def _grown(earlier: str, text: str) -> str:
-    """Most versions write each block once. Some write the whole reply again as it grows."""
-    return text if text.startswith(earlier) else paragraphs([earlier, text])
+def _joined(earlier: str, text: str) -> str:
+    return f"{earlier}\n\n{text}" if earlier and text else earlier or text
 
 
 READER = Reader("claude-code", recognises, read)

@@ -2,11 +2,12 @@
 
 import re
 
+from analysis.clock import AWAY_AFTER
 from analysis.model import CallStatus, Step, ToolCall
 from analysis.readers.blocks import attachments_of, inside, text_of
 from analysis.readers.calls import answers_in, continuation, poll, quoted_answers
 from analysis.readers.claude_code.authors import INTERRUPT
-from analysis.readers.fields import Json, first_string, integer, obj, string
+from analysis.readers.fields import Json, amount, first_string, integer, obj, string
 
 _EXIT = re.compile(r"(?:Error: )?Exit code:? (-?\d{1,10})\n?")
 _REFUSED = ("The user doesn't want to proceed", "The user doesn't want to take this action")
@@ -38,6 +39,8 @@ class Results:
     def fill(self, call: ToolCall, block: Json, record: Json) -> None:
         content, details = block.get("content"), obj(record.get("toolUseResult"))
         call.output = text_of(content) or " ".join(f"[{name}]" for name in attachments_of(content))
+        if call.kind == "shell" and call.started and call.ended and call.ended - call.started > AWAY_AFTER:
+            _leave_out_prompt(call, call.ended - call.started)
         if block.get("is_error") is True:
             call.status = _failure(call, record)
         elif call.kind == "shell":
@@ -79,6 +82,12 @@ def interrupt(step: Step, marker: Json) -> None:
     for call in step.calls:
         if INTERRUPT in call.output[:200] or (call.status == "denied" and marker.get("interruptedMessageId")):
             call.status, call.exit_code, call.reply = "aborted", None, None
+
+
+def _leave_out_prompt(call: ToolCall, seconds: float) -> None:
+    """A command cannot outlast its timeout, so that time was a permission prompt that waited for the person."""
+    if seconds > 2 * amount(call.arguments.get("timeout")) / 1000:
+        call.started = call.ended
 
 
 def _failure(call: ToolCall, record: Json) -> CallStatus:

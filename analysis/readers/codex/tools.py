@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from analysis.model import Step, ToolCall
 from analysis.readers.blocks import text_of, texts_of
@@ -14,6 +14,7 @@ from analysis.readers.window import Window
 
 _HEADERS = ("Command: ", "Chunk ID:", "Exit code:", "Wall time", "Script ", "Process ")
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_WALL_TIME = re.compile(r"^Wall time:? (\d{1,9}(?:\.\d{1,9})?) seconds", re.MULTILINE)
 _RUNNING = re.compile(r"^(?:Process|Script) running with (session|cell) ID (\w+)", re.MULTILINE)
 # Scripts print the session id of a command that is still running in whatever way the model likes.
 _PRINTED_SESSION = re.compile(r"session[_ ]?id\W{1,3}(\d+)\W*\Z", re.IGNORECASE)
@@ -31,7 +32,8 @@ class _Run:
     call: ToolCall
     commands: list[str]
     script: bool
-    polls: list[ToolCall] = field(default_factory=list)  # only the latest
+    last_poll: ToolCall | None = None
+    notice: Step | None = None  # of its end, where no poll was there to show it
 
 
 class Tools:
@@ -106,12 +108,16 @@ class Tools:
             call.output = call.output + output if call.id in self._told else output
             call.exit_code = call.exit_code or code
             self._told.add(call.id)
-        elif run and run.polls and run.polls[0].status == "unfinished":
-            run.polls[0].exit_code = code
-        elif call.status in ("background", "aborted") or (call.exit_code is None and call.status == "ok"):
+        elif run and run.last_poll and run.last_poll.status in ("unfinished", "ok"):
+            run.last_poll.exit_code = code
+        elif call.status in ("background", "aborted") or (run and run.script and call.exit_code is None):
             late = continuation(call, at)
             late.output, late.exit_code = output.removeprefix(call.output), code
-            self._window.notice(ref, at, "A command ended.", key=digest("ended", call.id, command)).calls.append(late)
+            notice = self._window.notice(ref, at, "A command ended.", key=digest("ended", call.id, command))
+            notice.calls.append(late)
+            if run:
+                run.notice = notice
+                call.status = "background" if call.status == "ok" else call.status  # its script did not say so
 
     def _run_of(self, call_id: str, command: str) -> _Run | None:
         runs = list(reversed(self._runs))
@@ -142,7 +148,9 @@ class Tools:
         if started := self._running.get(f"{kind} {arguments.get(kind + '_id')}"):
             poll(call, started)
             if run := next((run for run in reversed(self._runs) if run.call.id == call.continues), None):
-                run.polls = [call]
+                run.last_poll = call
+                if run.notice and run.notice.calls and self._window.holds(run.notice):  # the poll will repeat it
+                    call.exit_code = run.notice.calls.pop().exit_code
         elif "chars" in arguments:  # the script kept the session id to itself
             call.kind, call.subject = "shell", ""
 
@@ -155,6 +163,10 @@ class Tools:
                 body = text
         call.output = body
         call.exit_code = int(stated[1]) if (stated := _EXIT.search(header)) else None
+        if (wall := _WALL_TIME.search(header)) and call.started and call.ended:
+            # Any longer time before that was a permission prompt.
+            began = call.ended - float(wall[1])
+            call.started = began if began > call.started + 2 else call.started
         running = " ".join(still.groups()) if (still := _RUNNING.search(header)) else ""
         if body.startswith("{") and "output" in (result := obj(embedded(body))) and body.count("\n{") == 0:
             call.output = text_of(result["output"])
