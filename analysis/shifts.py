@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, filterfalse
@@ -11,23 +11,24 @@ from itertools import chain, filterfalse
 from analysis.facts import CallFacts, StepFacts
 from analysis.findings import Shift, Side
 from analysis.shift_reference import REFERENCE
-from analysis.words import OPAQUE
+from analysis.words import OPAQUE, Terms
 
 WINDOW = 4
 FEWEST_CALLS = 2
 FEWEST_QUIET_POINTS = 20
-MOST_QUIET_POINTS = 500  # evenly spaced; more would not move a percentile
+MOST_QUIET_POINTS = 250  # evenly spaced; enough to place the 90th percentile within about two
 SHIFTED_FROM = 90
 WORDS_SHOWN = 4
 
 # What a term weighs. docs/shifts.md says how these were chosen; after a change, derive the reference again.
-PROSE, ARGUMENTS, OUTPUT = 2.0, 1.0, 0.3
+PROSE = 2.0  # against 1 in the arguments
 FADING = 0.7  # for each call further from the point
 WORDINESS = 0.3  # a text of n terms is divided by about n to this power
 RARITY = 1.25  # the power of the inverse document frequency
 USED_ONCE = 0.5  # such a term can match nothing, and would only hide those that do
 
 Vector = dict[str, float]
+Shape = tuple[int, int]  # the number of calls before and after
 
 
 @dataclass
@@ -40,25 +41,27 @@ class Work:
     """The tool calls of a session, in order, and the points where a person spoke between them."""
 
     def __init__(self, steps: Sequence[StepFacts]) -> None:
-        self._steps = steps
         self.calls = [call for step in steps for call in step.calls]
         self._call_steps = [call.step for call in self.calls]
         self._inputs = [step.number for step in steps if step.is_input or step.answered or step.denied]
-        frequency = Counter(chain.from_iterable(call.words.terms for call in self.calls))
+        self._replies = [step.number for step in steps if not step.message] + [len(steps)]
+        self._quiet_distances: dict[Shape, list[float]] = {}
+        self._prose = {call.step: call.words.prose for call in self.calls if call.words.prose}
+        frequency = Counter(chain.from_iterable(chain.from_iterable(call.words for call in self.calls)))
         rarity = {count: _rarity(count, len(self.calls)) for count in set(frequency.values())}
         self._rarity = {term: rarity[count] for term, count in frequency.items()}
 
     def window(self, step: int) -> Window:
         """The calls up to and including a step, and those after it until a person next speaks."""
-        last = step
-        while last + 1 < len(self._steps) and self._steps[last + 1].message:
-            last += 1  # messages sent together are answered together
-        following = bisect_right(self._inputs, last)
-        until = self._inputs[following] if following < len(self._inputs) else len(self._steps)
+        # Messages sent together are answered together.
+        reply = self._replies[bisect_right(self._replies, step)]
+        following = bisect_left(self._inputs, reply)
+        until = self._inputs[following] if following < len(self._inputs) else self._replies[-1]
         middle = bisect_right(self._call_steps, step)
         end = min(middle + WINDOW, bisect_right(self._call_steps, until))
         return Window(self.calls[max(0, middle - WINDOW) : middle], self.calls[middle:end])
 
+    @cached_property
     def quiet_windows(self) -> list[Window]:
         """Full windows between two steps, with no human input anywhere inside."""
         at = self._call_steps
@@ -71,10 +74,13 @@ class Work:
         spaced = middles[:: math.ceil(len(middles) / MOST_QUIET_POINTS) or 1]
         return [Window(self.calls[m - WINDOW : m], self.calls[m : m + WINDOW]) for m in spaced]
 
-    @cached_property
-    def quiet_distances(self) -> list[float]:
-        distances = (self.distance(window) for window in self.quiet_windows())
-        return sorted(distance for distance in distances if distance is not None)
+    def quiet_distances(self, shape: Shape = (WINDOW, WINDOW)) -> list[float]:
+        """In order. Fewer calls share fewer words, so a short window is ranked among quiet ones cut to its shape."""
+        if shape not in self._quiet_distances:
+            before, after = shape
+            cut = (Window(window.before[-before:], window.after[:after]) for window in self.quiet_windows)
+            self._quiet_distances[shape] = sorted(found for found in map(self.distance, cut) if found is not None)
+        return self._quiet_distances[shape]
 
     def distance(self, window: Window) -> float | None:
         return _cosine_distance(*self._vectors(window))
@@ -89,11 +95,10 @@ class Work:
             return Shift(verdict="stopped")
         if distance is None or min(len(window.before), len(window.after)) < FEWEST_CALLS:
             return Shift(verdict="unclear")
-        own = len(self.quiet_distances) >= FEWEST_QUIET_POINTS
-        reference = self.quiet_distances if own else REFERENCE
-        # Ties count half, so that a distance which most quiet points share is not a shift.
-        rank = (bisect_left(reference, distance) + bisect_right(reference, distance)) / 2
-        percentile = min(99, int(100 * rank / len(reference)))
+        shape = len(window.before), len(window.after)
+        quiet = self.quiet_distances(shape)
+        own = len(quiet) >= FEWEST_QUIET_POINTS
+        percentile = percentile_of(distance, quiet if own else REFERENCE[shape])
         return Shift(
             verdict="shifted" if percentile >= SHIFTED_FROM else "continued",
             percentile=percentile,
@@ -106,19 +111,31 @@ class Work:
     def _vector(self, nearest_first: Sequence[CallFacts]) -> Vector:
         vector: Vector = {}
         so_far, rarity = vector.get, self._rarity
-        for place, call in enumerate(nearest_first):
-            terms, prose_end, arguments_end = call.words
-            texts = terms[:prose_end], terms[prose_end:arguments_end], terms[arguments_end:]
-            for text, worth in zip(texts, (PROSE, ARGUMENTS, OUTPUT), strict=True):
-                weight = worth * FADING**place / (len(text) + 5) ** WORDINESS
-                for term in text:
-                    vector[term] = so_far(term, 0.0) + weight * rarity[term]
+        for terms, worth in self._texts(nearest_first):
+            weight = worth / (len(terms) + 5) ** WORDINESS
+            for term in terms:
+                vector[term] = so_far(term, 0.0) + weight * rarity[term]
         return vector
+
+    def _texts(self, nearest_first: Sequence[CallFacts]) -> Iterator[tuple[Terms, float]]:
+        """A step's prose speaks for all its calls, so it counts once, with the nearest of them."""
+        step = None
+        for place, call in enumerate(nearest_first):
+            if call.step != step:
+                step = call.step
+                yield self._prose.get(step, ()), PROSE * FADING**place
+            yield call.words.arguments, FADING**place
+
+
+def percentile_of(distance: float, reference: Sequence[float]) -> int:
+    """Ties count half, so that a distance which most quiet points share is not a shift."""
+    rank = (bisect_left(reference, distance) + bisect_right(reference, distance)) / 2
+    return min(99, int(100 * rank / len(reference)))
 
 
 def _rarity(count: int, calls: int) -> float:
-    """Of a term that `count` of a session's calls hold."""
-    return math.pow(math.log((1 + calls) / count), RARITY) * (USED_ONCE if count == 1 else 1)
+    """Of a term that `count` texts hold, in a session of that many calls."""
+    return math.pow(math.log((1 + calls) / min(count, calls)), RARITY) * (USED_ONCE if count == 1 else 1)
 
 
 def _cosine_distance(a: Vector, b: Vector) -> float | None:
@@ -133,17 +150,16 @@ def _side(calls: Sequence[CallFacts], own: Vector, other: Vector) -> Side | None
         first_step=calls[0].step,
         last_step=calls[-1].step,
         activities=[activity for activity, _ in Counter(call.activity for call in calls).most_common()],
-        words=_distinctive(calls, own, other),
+        words=_distinctive(own, other),
         files=list(dict.fromkeys(call.file for call in calls if call.file))[:3],
         hosts=list(dict.fromkeys(host for call in calls for host in call.hosts))[:3],
     )
 
 
-def _distinctive(calls: Sequence[CallFacts], own: Vector, other: Vector) -> list[str]:
-    """The weightiest words that the agent wrote on this side only. A name is not shown beside a part of it."""
-    written = dict.fromkeys(filterfalse(other.__contains__, chain.from_iterable(call.words.written for call in calls)))
+def _distinctive(own: Vector, other: Vector) -> list[str]:
+    """The weightiest words on this side only. A name is not shown beside a part of it."""
     shown: list[str] = []
-    for word in sorted(written, key=own.__getitem__, reverse=True):
+    for word in sorted(filterfalse(other.__contains__, own), key=own.__getitem__, reverse=True):
         if not word.startswith(OPAQUE) and not any(word in earlier or earlier in word for earlier in shown):
             shown.append(word)
             if len(shown) == WORDS_SHOWN:

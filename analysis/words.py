@@ -1,9 +1,6 @@
 """The words that stand for a tool call when work is compared."""
 
 import re
-import string
-from collections.abc import Iterator
-from functools import lru_cache
 from itertools import chain, pairwise
 from sys import intern
 from typing import Any, NamedTuple
@@ -12,10 +9,11 @@ import regex
 
 from analysis.model import ToolCall
 
-# Characters read of each; a written file or a long listing would drown the rest.
+Terms = tuple[str, ...]
+
+# Characters read of each; a written file would drown the rest.
 PROSE_READ = 600
 ARGUMENT_READ = 300
-OUTPUT_READ = 400
 ARGUMENTS_READ = 12
 OPAQUE = "#"  # in front of a term that counts when it recurs but is no word to show: a hash, an id, a pair of characters
 
@@ -28,50 +26,38 @@ COMMON = frozenset(
 )
 
 
-def _keeping(characters: str) -> bytes:
-    """A table that turns other ASCII into spaces. Splitting on it is several times faster than a pattern."""
-    return bytes(byte if byte > 127 or chr(byte) in characters else ord(" ") for byte in range(256))
-
-
-_NAMES = _keeping(string.ascii_letters + string.digits + "_.-\\")
-_LETTERS = _keeping(string.ascii_letters)  # output is full of numbers and ids that never recur
+# Turns other ASCII into spaces. Splitting on those is several times faster than a pattern.
+_NAMES = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_.-\\" else ord(" ") for byte in range(256))
 _PLACEHOLDER = re.compile(r"\[redacted:[^\]]*\]?")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
 # An escape such as \n hides where the next word starts, so that word is passed over.
 _PIECE = regex.compile(rf"\\[bdnrstuwx]\w*|([{_UNSPACED}]+)|([[\w.\-]--[{_UNSPACED}]]+)", regex.V1)
 _JOINT = re.compile(r"[_.\-]+")
-_SPELLED = re.compile(r"[a-z]?(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+[a-z]*+)++\d{0,3}|[A-Za-z]\d{0,3}|\d+[A-Za-z]?")
-_HEX = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{4,}|[a-f]{7,}")
+_READABLE = re.compile(
+    r"""(?! (?i: (?=.*\d)(?=.*[a-f])[0-9a-f]{4,} | [a-f]{7,} )$ )          # not hexadecimal
+    (?: [a-z]?(?: [A-Z]?[a-z]{2,}+ | [A-Z]{2,}+[a-z]*+ )++\d{0,3}          # word, camelCase, HTTP, gpu1
+      | [a-z]+ | [A-Za-z]\d{0,3} | \d+[A-Za-z]?                            # x, v2, 70b
+      | .*[^\0-\x7f].* )                                                   # any other alphabet""",
+    re.VERBOSE,
+)
 _LONGEST_WORD = 32
+_TOKENS_KEPT = 2**15
 
 
 class Words(NamedTuple):
-    """A call's distinct terms, in lower case: those of the prose, then of the arguments, then of the output."""
+    """A call's distinct terms, in lower case. Its output is left out: that can hold the person's answer."""
 
-    terms: tuple[str, ...]
-    prose_end: int
-    arguments_end: int
-
-    @property
-    def written(self) -> tuple[str, ...]:
-        """Those that the agent wrote."""
-        return self.terms[: self.arguments_end]
+    prose: Terms
+    arguments: Terms
 
 
 def words_of(call: ToolCall, prose: str) -> Words:
-    terms = dict.fromkeys(_terms(_start(prose, PROSE_READ), _NAMES)) if prose else {}
-    prose_end = len(terms)
     arguments = " ".join([_start(text, ARGUMENT_READ) for text in _strings(call.arguments) or [call.subject]])
-    terms |= dict.fromkeys(_terms(arguments, _NAMES))
-    arguments_end = len(terms)
-    # The result of a question, a denial or an abort is the person's doing, and is what a shift must not be read from.
-    if call.status in ("ok", "error", "background") and call.kind != "question":
-        terms |= dict.fromkeys(_terms(_start(call.output, OUTPUT_READ), _LETTERS))
-    return Words(tuple(terms), prose_end, arguments_end)
+    return Words(_terms(_start(prose, PROSE_READ)), _terms(arguments))
 
 
 def _strings(arguments: dict[str, Any]) -> list[str]:
-    """The first few, at any depth."""
+    """The first few, at any depth. A sanitized export has only the key `redacted`."""
     values = [value for key, value in arguments.items() if key != "redacted"]
     for value in values:
         if len(values) > 4 * ARGUMENTS_READ:
@@ -93,14 +79,27 @@ def _start(text: str, size: int) -> str:
     return text[:end]
 
 
-def _terms(text: str, table: bytes) -> Iterator[str]:
+def _terms(text: str) -> Terms:
     if "[redacted:" in text:
         text = _PLACEHOLDER.sub(" ", text)
-    return chain.from_iterable(map(_terms_of_token, text.encode(errors="replace").translate(table).split()))
+    tokens = text.encode(errors="replace").translate(_NAMES).split()
+    return tuple(dict.fromkeys(chain.from_iterable(map(_KNOWN.__getitem__, tokens))))
 
 
-@lru_cache(maxsize=2**14)
-def _terms_of_token(token: bytes) -> tuple[str, ...]:
+class _Known(dict[bytes, Terms]):
+    """The terms of tokens seen lately. Most tokens repeat, and this is twice as fast as `lru_cache`."""
+
+    def __missing__(self, token: bytes) -> Terms:
+        if len(self) >= _TOKENS_KEPT:
+            self.clear()
+        terms = self[token] = _terms_of_token(token)
+        return terms
+
+
+_KNOWN = _Known()
+
+
+def _terms_of_token(token: bytes) -> Terms:
     text = token.decode()
     if text.isascii() and "\\" not in text:
         return tuple(map(intern, _terms_of_name(text)))
@@ -118,7 +117,7 @@ def _terms_of_name(name: str) -> list[str]:
     if len(name) < 3:
         return []
     parts = _JOINT.split(name)
-    if any(part.isascii() and (_HEX.fullmatch(part.lower()) or not _SPELLED.fullmatch(part)) for part in parts):
+    if not all(map(_READABLE.fullmatch, parts)):
         return [OPAQUE + name.lower()]
     words = [part.lower() for part in parts if len(part) >= 3 and not part[0].isdigit()]
     terms = [name.lower()] if words and len(parts) > 1 else []
