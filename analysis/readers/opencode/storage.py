@@ -8,6 +8,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
@@ -15,8 +16,8 @@ from analysis import limits
 from analysis.errors import LogError
 from analysis.readers.archives import entry_name
 from analysis.readers.fields import Json, amount, obj, string
-from analysis.readers.files import InputRefused, LogFile, Scratch
-from analysis.readers.json_stream import BrokenJson, JsonStream
+from analysis.readers.files import HEAD, InputRefused, LogFile, Scratch
+from analysis.readers.json_stream import BrokenJson, JsonStream, decode_at
 from analysis.readers.log import Log, Skipped
 from analysis.readers.opencode import export
 
@@ -126,6 +127,10 @@ class StorageTree:
 
 def _only_object(file: LogFile) -> Json:
     """The file's one object. It is empty if the file is a whole log or holds several, and those are not read on."""
+    if len(head := file.head) < HEAD:  # nearly all are small, and much faster to decode at once
+        with suppress(ValueError):
+            whole, end = decode_at(head, 0)
+            return {} if head[end:].strip() or _WHOLE_LOGS & obj(whole).keys() else obj(whole)
     stream, value = JsonStream(file.text()), {}
     for key in stream.keys():  # noqa: SIM118
         if key in _WHOLE_LOGS:
