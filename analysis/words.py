@@ -15,7 +15,9 @@ Terms = tuple[str, ...]
 PROSE_READ = 600
 ARGUMENT_READ = 300
 ARGUMENTS_READ = 12
-OPAQUE = "#"  # in front of a term that counts when it recurs but is no word to show: a hash, an id, a pair of characters
+OPAQUE = (
+    "#"  # in front of a term that counts when it recurs but is no word to show: a hash, an id, a pair of characters
+)
 
 COMMON = frozenset(
     """the and for that this with from have has had was were are not but you your will would can could should now
