@@ -91,6 +91,7 @@ class Analyzer:
             parent_id=session.parent_id[:200],
             models=[model[:100] for model, _ in self._models.most_common(20)],
             warnings=session.warnings,
+            updated_at=session.updated_at,
             cut=session.cut,
             fidelity=session.fidelity,
         )

@@ -187,6 +187,7 @@ class Header(Struct, kw_only=True):
     parent_id: str = ""
     models: list[str] = []
     warnings: list[str] = []
+    updated_at: float | None = None
     cut: bool = False
     fidelity: int = 2
 

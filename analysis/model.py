@@ -118,6 +118,7 @@ class Session:
     title: str = ""
     directory: str = ""
     parent_id: str = ""  # source id of the session whose subagent this is
+    updated_at: float | None = None  # when the source last changed it, where the log says
     warnings: list[str] = field(default_factory=list)
     cut: bool = False  # the log is known to lack messages
     fidelity: int = 2  # 2 for a full log; 1 if it lacks times or prompts; 0 if its words were removed

@@ -12,6 +12,7 @@ Usage: turnline COMMAND [--help]
   import     store and analyse logs
   login      print a single-use sign-in link
   token      print a new API token
+  reanalyze  rebuild all findings from the stored originals
   worker     run a worker alone
 
 Django's own commands, such as migrate and check, work too."""

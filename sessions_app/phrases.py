@@ -1,7 +1,10 @@
 """The words that people see for Turnline's terms and figures. No Django: the terminal report uses them too."""
 
+import re
+
 from analysis.findings import Moment
 from analysis.messages import visible
+from analysis.server.model import ServerEvent
 
 LABELS = {
     # authors and forms
@@ -22,11 +25,24 @@ LABELS = {
     "revert": "undo",
     "shell": "own command",
     "end_of_log": "end of log",
+    "empty_reply": "empty reply",
     # server events
     "killed": "seen killed",
     "oom": "out of memory",
     "unready": "not ready",
 }
+OUTCOMES = {
+    "added": "Added.",
+    "updated": "Updated.",
+    "unchanged": "Already here, unchanged.",
+    "older": "A newer or fuller copy is already here, and was kept.",
+}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text for a terminal, on which escape codes would act."""
+    return _CONTROL.sub(" ", text)
 
 
 def label(term: str | None) -> str:
@@ -77,3 +93,8 @@ def gist(moment: Moment, length: int = 60) -> str:
     return {"attachment": "(attachment)", "one_word": "(one word)", "command": "(command)"}.get(
         moment.form or "", "(message)"
     )
+
+
+def origin_of(event: ServerEvent) -> str:
+    named = {"session": "", "subagent": "seen by a subagent", "person": "added by hand"}
+    return named.get(event.origin, f"from {event.origin}")

@@ -6,6 +6,7 @@ import sys
 
 from analysis import LogError
 from analysis.report import analyze_paths, report_of
+from sessions_app.phrases import printable
 
 
 def main(arguments: list[str]) -> int:
@@ -16,7 +17,7 @@ def main(arguments: list[str]) -> int:
     try:
         analyzed, skipped = analyze_paths(options.paths)
     except LogError as error:
-        print(f"turnline: {error}", file=sys.stderr)
+        print(printable(f"turnline: {error}"), file=sys.stderr)
         return 1
     if options.json:
         print(json.dumps(report_of(analyzed, skipped)))

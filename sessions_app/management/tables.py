@@ -1,6 +1,5 @@
 """The report as tables for a terminal."""
 
-import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -11,15 +10,14 @@ from rich.text import Text
 
 from analysis.findings import BRIEF, Findings, Moment
 from analysis.readers.log import Skipped
-from sessions_app.phrases import clipped, counted, duration, gist, label
+from sessions_app.phrases import clipped, counted, duration, gist, label, printable
 
 MOST_ROWS = 40
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def inert(text: str, style: str = "") -> Text:
     """Text from a log, in which neither rich's markup nor a terminal's escape codes can act."""
-    return Text(_CONTROL.sub(" ", text), style)
+    return Text(printable(text), style)
 
 
 def print_findings(analyzed: Sequence[Findings], skipped: Sequence[Skipped]) -> None:

@@ -43,6 +43,7 @@ def _steps(session: Session, file: LogFile) -> Iterator[Step]:
     session.source_id = string(info.get("id"))
     session.parent_id = string(info.get("parentID"))
     session.title = string(info.get("title"))
+    session.updated_at = from_milliseconds(obj(info.get("time")).get("updated"))
     session.directory = string(info.get("directory") or obj(info.get("location")).get("directory"))
     if PLACEHOLDER.match(session.title) or PLACEHOLDER.match(session.directory):
         session.title = session.directory = ""

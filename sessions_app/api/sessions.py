@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema, Status
+
+from analysis.report import plain, session_report
+from sessions_app import access, generations, ingest
+from sessions_app.models import Session
+
+router = Router()
+
+
+class Slice(Schema):
+    limit: int = Field(1000, ge=1, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class SessionSummary(Schema):
+    id: int
+    url: str
+    source: str
+    source_id: str
+    title: str
+    project: str
+    totals: dict[str, Any]
+
+
+class SessionList(Schema):
+    items: list[SessionSummary]
+    count: int
+
+
+def _summary(session: Session) -> dict[str, object]:
+    return {
+        "id": session.pk,
+        "url": session.get_absolute_url(),
+        "source": session.source,
+        "source_id": session.source_id,
+        "title": session.generation.header.title,
+        "project": session.generation.header.project,
+        "totals": plain(session.generation.totals),
+    }
+
+
+@router.get("/sessions", response=SessionList)
+def list_sessions(request: HttpRequest, part: Query[Slice]) -> dict[str, object]:
+    """The sessions that you can read, the most recently active first."""
+    sessions = access.readable_sessions(request)
+    return {"items": [_summary(s) for s in sessions[part.offset : part.offset + part.limit]], "count": sessions.count()}
+
+
+@router.get("/sessions/{int:session_id}")
+def get_session(request: HttpRequest, session_id: int) -> dict[str, object]:
+    """The session's entry in the report, with its `id` and `url`."""
+    session = access.readable_session(request, session_id)
+    return _summary(session) | session_report(generations.load_findings(session.generation))
+
+
+@router.delete("/sessions/{int:session_id}", response={204: None})
+def delete_session(request: HttpRequest, session_id: int) -> Status[None]:
+    """Delete a session and its originals."""
+    ingest.delete_session(access.own_session(request, session_id))
+    return Status(204, None)

@@ -1,0 +1,1 @@
+"""Plotly figures, as the JSON that plotly.js draws."""

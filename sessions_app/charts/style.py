@@ -1,0 +1,36 @@
+"""Colours and other things that all figures share. The legend in the page takes its colours from here too."""
+
+from html import escape
+from typing import Any
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+FONT = {"family": "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif", "size": 12, "color": "#5b6679"}
+INK, MUTED, RULE, WHITE = "#1c2333", "#8792a5", "#e3e7ee", "#ffffff"
+BLUE, PALE_BLUE, AMBER, DARK_AMBER = "#2456d6", "#b9c9f3", "#d98500", "#875200"
+MAGENTA, RED, GREEN, VIOLET = "#b5228c", "#cf2a27", "#1c7c47", "#6d45c9"
+ACTIVITY_COLOURS = {"explore": "#9db6ea", "edit": BLUE, "verify": "#1d9c88", "operate": "#6a5aae", "other": "#c5cbd6"}
+STATE_COLOURS = {"up": "#bfe5cf", "starting": "#fbe3ae", "down": "#f5c2be", "unknown": "#eef0f4"}
+
+
+def inert(text: str) -> str:
+    """Plotly renders tags in labels and hover text, links included, so all text from a log goes through here."""
+    return escape(text, quote=False)
+
+
+def hover(*lines: str) -> str:
+    return "<br>".join(inert(line) for line in lines if line)
+
+
+def base_layout(height: int, **margin: int) -> dict[str, Any]:
+    return {
+        "height": height,
+        "margin": margin,
+        "font": FONT,
+        "paper_bgcolor": WHITE,
+        "plot_bgcolor": WHITE,
+        "showlegend": False,
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": WHITE, "bordercolor": MUTED, "font": FONT | {"color": INK}, "align": "left"},
+    }

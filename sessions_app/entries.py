@@ -1,0 +1,125 @@
+"""Steps made ready for the transcript's templates: stored content, with the findings laid over it."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from analysis.findings import Moment
+from analysis.messages import visible
+from analysis.model import Step, ToolCall
+from analysis.server.model import DEATHS, ServerEvent
+from sessions_app import transcript
+from sessions_app.folding import Fold
+from sessions_app.reading import Reading
+
+TEXT_SHOWN = 3000  # characters, until the reader asks for the rest
+CALLS_SHOWN = 12
+_INLINE_CALL = 1200  # a larger call's details are fetched when it is opened
+_STATUSES = {
+    "error": "failed",
+    "denied": "refused",
+    "blocked": "blocked by a rule",
+    "aborted": "aborted",
+    "timeout": "timed out",
+    "background": "in background",
+    "unfinished": "no result",
+}
+
+
+@dataclass(frozen=True)
+class CallEntry:
+    position: int
+    call: ToolCall
+    events: list[ServerEvent]
+
+    @property
+    def status(self) -> str:
+        return _STATUSES.get(self.call.status) or (f"exit {self.call.exit_code}" if self.call.exit_code else "")
+
+    @property
+    def arguments(self) -> str:
+        """Those that the subject and the diff do not already show."""
+        call = self.call
+        rest = {name: value for name, value in call.arguments.items() if value != call.subject and not call.diff}
+        return json.dumps(rest, indent=2, ensure_ascii=False) if rest else ""
+
+    @property
+    def is_small(self) -> bool:
+        call = self.call
+        return len(call.output) + len(call.diff) + len(call.subject) + len(self.arguments) <= _INLINE_CALL
+
+    @property
+    def kinds(self) -> list[str]:
+        return list(dict.fromkeys(event.kind for event in self.events if event.kind not in DEATHS))
+
+    @property
+    def deaths(self) -> list[ServerEvent]:
+        return [event for event in self.events if event.kind in DEATHS]
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    step: Step
+    moment: Moment | None
+    speaker: str
+    marks: list[str]
+    calls: list[CallEntry]
+    outside_events: list[ServerEvent]  # from subagents, attached logs or people, and so in none of its calls
+    whole: bool
+
+    @property
+    def text(self) -> str:
+        if self.moment and self.moment.form == "silent":
+            return ""
+        brief = self.moment and self.moment.form == "one_word"
+        return self._cut(visible(self.step.text) if brief else self.step.text)
+
+    @property
+    def reasoning(self) -> str:
+        return self._cut(self.step.reasoning)
+
+    @property
+    def context(self) -> str:
+        return self._cut(self.step.context)
+
+    @property
+    def is_aside(self) -> bool:
+        """Long text that nobody in the conversation said starts closed."""
+        by_harness = self.step.summary or (self.moment and self.moment.author == "harness")
+        return bool(by_harness and len(self.step.text) > 240)
+
+    @property
+    def is_cut(self) -> bool:
+        step = self.step
+        longest = max(len(step.text), len(step.reasoning), len(step.context))
+        return not self.whole and (longest > TEXT_SHOWN or len(step.calls) > len(self.calls))
+
+    def _cut(self, text: str) -> str:
+        return text if self.whole or len(text) <= TEXT_SHOWN else text[:TEXT_SHOWN] + "…"
+
+
+def entry_of(reading: Reading, number: int, step: Step, *, whole: bool = False) -> Entry:
+    moment, events = reading.moments.get(number), reading.events.get(number, [])
+    own = [event for event in events if event.origin == "session"]
+    calls = [
+        CallEntry(position, call, [event for event in own if event.call_id == call.id])
+        for position, call in enumerate(step.calls)
+    ]
+    shown = [call for call in calls if whole or call.position < CALLS_SHOWN or call.events]
+    outside = [event for event in events if event.origin != "session"]
+    return Entry(number, step, moment, _speaker(reading, step, moment), reading.marks(number), shown, outside, whole)
+
+
+def entries_of(reading: Reading, rows: Iterable[int | Fold]) -> list[Entry | Fold]:
+    rows = list(rows)
+    steps = transcript.read_steps(reading.generation, {row for row in rows if isinstance(row, int)})
+    return [row if isinstance(row, Fold) else entry_of(reading, row, steps[row]) for row in rows]
+
+
+def _speaker(reading: Reading, step: Step, moment: Moment | None) -> str:
+    if moment and moment.author:
+        return {"human": reading.person, "harness": "Harness", "unknown": "Unknown author"}[moment.author]
+    if any(call.by_person for call in step.calls):
+        return "Shell"
+    return "Summary" if step.summary else "Notice" if step.role == "notice" else "Agent"

@@ -1,0 +1,57 @@
+"""Which steps a transcript shows in full, and which it folds into one line."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from analysis.activity import ACTIVITIES
+from sessions_app.phrases import counted, duration
+from sessions_app.reading import Reading
+
+SHORTEST_FOLD = 5
+_AROUND_SELECTED = 3
+
+
+@dataclass(frozen=True)
+class Fold:
+    first: int
+    last: int
+    summary: str
+
+
+class Layout:
+    """Messages, interventions and server events always show, as do a turn's first and last step."""
+
+    def __init__(self, reading: Reading, selected: int | None = None) -> None:
+        self._reading = reading
+        steps = reading.steps
+        shown = {steps[0], steps[-1]}
+        shown.update(step for step, events in reading.events.items() if any("ready" not in e.kind for e in events))
+        shown.update(step + offset for step in reading.moments for offset in (-1, 0, 1))
+        if selected is not None:
+            shown.update(range(selected - _AROUND_SELECTED, selected + _AROUND_SELECTED + 1))
+        self._shown = sorted(step for step in shown if step in steps)
+
+    def rows(self, start: int, direction: int) -> Iterator[int | Fold]:
+        """From a step to the end of the session (direction 1) or to its beginning (-1)."""
+        step = start
+        while step in self._reading.steps:
+            nearest = bisect_left(self._shown, step) if direction > 0 else bisect_right(self._shown, step) - 1
+            shown = self._shown[nearest]
+            if abs(shown - step) >= SHORTEST_FOLD:
+                yield self.fold(*sorted((step, shown - direction)))
+                step = shown
+            else:
+                yield step
+                step += direction
+
+    def fold(self, first: int, last: int) -> Fold:
+        outline = self._reading.findings.outline
+        calls = outline.call_activities[bisect_left(outline.call_steps, first) : bisect_right(outline.call_steps, last)]
+        mix = ", ".join(f"{number:,} {ACTIVITIES[position]}" for position, number in Counter(calls).most_common())
+        parts = [counted(last - first + 1, "step"), mix]
+        if (clock := self._reading.clock) and last + 1 in outline.steps:
+            start, end = (outline.times[step - outline.first_step] for step in (first, last + 1))
+            parts.append(duration(clock.between(start, end)))
+        return Fold(first, last, " · ".join(filter(None, parts)))

@@ -1,0 +1,73 @@
+import logging
+import signal
+import threading
+import time
+import webbrowser
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import DatabaseError, connection
+
+from sessions_app import accounts, assets, data_folder, sweep
+from sessions_app.addresses import DEFAULT_HOST, DEFAULT_PORT, EVERY_INTERFACE, local_url, url_host
+from sessions_app.management import base
+from sessions_app.management.processes import SupervisedWorker, start_web_server
+
+logger = logging.getLogger(__name__)
+
+
+class Command(base.Command):
+    help = "Migrate, then run the web server and a worker, and print a sign-in link."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default=DEFAULT_HOST, help=f"the address to listen on (default: {DEFAULT_HOST})")
+        parser.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"(default: {DEFAULT_PORT})")
+        parser.add_argument("--no-browser", action="store_true", help="do not open the link")
+        parser.add_argument("--no-worker", action="store_true", help="leave the jobs to `turnline worker`")
+
+    def handle(self, *args: Any, host: str, port: int, no_browser: bool, no_worker: bool, **options: Any) -> None:
+        stopping = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stopping.set())
+        with data_folder.locked(settings.DATA_DIR):
+            assets.collect()
+        if host not in EVERY_INTERFACE:
+            settings.ALLOWED_HOSTS.append(url_host(host))
+        try:
+            port = start_web_server(host, port)
+        except (OSError, ValueError) as error:
+            problem = getattr(error, "strerror", None) or error
+            raise CommandError(f"Cannot listen on {host}:{port} ({problem}). Try another --port or --host.") from error
+
+        worker = None if no_worker else SupervisedWorker()
+        try:
+            address = (settings.PUBLIC_URL if host in EVERY_INTERFACE else "") or local_url(host, port)
+            link = address + accounts.new_sign_in_path(self.owner)
+            self.stdout.write(
+                f"Turnline is running. Ctrl-C stops it. Sign in with this link, which works once:\n{link}"
+            )
+            self.stdout.flush()
+            if not no_browser:
+                # Its own link, so that the printed one still works in another browser.
+                opened = address + accounts.new_sign_in_path(self.owner)
+                threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
+            _supervise(worker, stopping)
+        finally:
+            if worker:
+                worker.stop()
+
+
+def _supervise(worker: SupervisedWorker | None, stopping: threading.Event) -> None:
+    swept_at: float | None = None
+    while not stopping.wait(0 if swept_at is None else 1):
+        if worker:
+            worker.keep_alive()
+        if swept_at is None or time.monotonic() - swept_at >= sweep.EVERY_SECONDS:
+            try:
+                sweep.sweep(starting=swept_at is None)
+            except (DatabaseError, OSError) as error:
+                logger.warning("The sweep failed, and will be tried again: %s", error)
+                connection.close()
+            swept_at = time.monotonic()

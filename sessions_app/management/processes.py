@@ -1,0 +1,82 @@
+"""The two things that `serve` runs: a web server in its own process, and a worker beside it."""
+
+import json
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from django.core.wsgi import get_wsgi_application
+from waitress.channel import HTTPChannel
+from waitress.server import create_server
+from waitress.task import ErrorTask
+from waitress.utilities import RequestEntityTooLarge
+
+from analysis import limits
+
+logger = logging.getLogger(__name__)
+_MULTIPART_ALLOWANCE = 2**24  # so that the files themselves decide a near miss
+
+
+class _NamedLimit(ErrorTask):
+    """Waitress refuses a huge body from its length alone. This makes the refusal name the setting."""
+
+    def execute(self) -> None:
+        if isinstance(getattr(self.request, "error", None), RequestEntityTooLarge):
+            body = json.dumps({"detail": str(limits.UPLOAD.error("The upload"))}).encode()
+            self.status, self.content_length = "413 Content Too Large", len(body)
+            self.response_headers = [("Content-Type", "application/json")]
+            self.set_close_on_finish()
+            self.write(body)
+        else:
+            super().execute()
+
+
+class _Channel(HTTPChannel):
+    error_task_class = _NamedLimit
+
+
+def start_web_server(host: str, port: int) -> int:
+    """Serve from background threads. Returns the port, which the system picks if given 0."""
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    server = create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=8,
+        ident="Turnline",
+        asyncore_use_poll=True,
+        max_request_body_size=limits.UPLOAD.value + _MULTIPART_ALLOWANCE,
+        recv_bytes=2**18,
+    )
+    server.channel_class = _Channel  # type: ignore[union-attr]
+    threading.Thread(target=server.run, daemon=True).start()
+    return int(listener.getsockname()[1])
+
+
+class SupervisedWorker:
+    def __init__(self) -> None:
+        self._process = self._start()
+
+    @staticmethod
+    def _start() -> subprocess.Popen[bytes]:
+        # -P keeps a folder named `analysis` in the person's working directory from shadowing ours.
+        command = [sys.executable, "-P", "-m", "sessions_app", "worker", "--supervised"]
+        # Celery warns a root user about pickle, which is not enabled.
+        environment = os.environ | {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms"}
+        return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
+
+    def keep_alive(self) -> None:
+        if self._process.poll() is not None:
+            logger.warning("The worker ended with status %s, and is being started again.", self._process.returncode)
+            self.stop()
+            self._process = self._start()
+
+    def stop(self) -> None:
+        """End the worker and its children at once. An interrupted job is swept up and run again."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.communicate()

@@ -1,0 +1,42 @@
+"""What holds for every response: sign-in by default, and headers that keep a log's text harmless."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse
+from django_htmx.http import HttpResponseClientRefresh
+
+from sessions_app.addresses import is_public_request
+
+# Plotly styles its elements inline and exports images through data: and blob: addresses.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def protective_headers(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        response.setdefault("Cache-Control", "private, no-store")
+        response["X-Robots-Tag"] = "noindex, nofollow, noarchive"
+        # One server can be reached both through a TLS tunnel and over plain loopback.
+        if response.cookies and settings.PUBLIC_URL.startswith("https:") and is_public_request(request):
+            for cookie in response.cookies.values():
+                cookie["secure"] = True
+        return response
+
+    return middleware
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
+        if request.path.startswith("/api/v1/"):
+            return None  # it takes tokens, not cookies
+        refusal = super().process_view(request, view_func, view_args, view_kwargs)
+        # Otherwise htmx would put the sign-in page inside a panel.
+        return HttpResponseClientRefresh() if refusal and getattr(request, "htmx", False) else refusal

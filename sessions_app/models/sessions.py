@@ -1,0 +1,70 @@
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from sessions_app.models.findings import Generation
+
+
+class Session(models.Model):
+    owner = models.ForeignKey(User, models.PROTECT)
+    source = models.CharField(max_length=30)
+    source_id = models.CharField(max_length=200)
+    parent_source_id = models.CharField(max_length=200, blank=True, db_index=True)
+    generation = models.OneToOneField(Generation, models.PROTECT)
+    # Raised by whatever outdates the findings. They are rebuilt while their generation's revision is lower.
+    revision = models.PositiveIntegerField(default=0)
+    rebuild_sent_at = models.DateTimeField(null=True)
+    is_demo = models.BooleanField(default=False)
+    last_active_at = models.DateTimeField()  # the log's last time, or else when it was imported
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "source", "source_id"], name="one_session_per_id")]
+        ordering = ["-last_active_at", "-id"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("session", args=[self.pk])
+
+
+class Original(models.Model):
+    """The files of one copy of a session, as they were supplied. Without a session, it is still being imported."""
+
+    session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="originals")
+    reader = models.CharField(max_length=40)
+    digest = models.CharField(max_length=64, db_index=True)
+    folder = models.CharField(max_length=100)  # in the file storage; holds 0.zst, 1.zst, …
+    names = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Upload(models.Model):
+    """Files sent together, and the job that imports them."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    owner = models.ForeignKey(User, models.CASCADE)
+    name = models.CharField(max_length=255)
+    folder = models.CharField(max_length=100)  # in the file storage, until the job ends
+    is_demo = models.BooleanField(default=False)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    outcomes = models.JSONField(default=list)  # of `ingest.Outcome`
+    created_at = models.DateTimeField(auto_now_add=True)
+    heartbeat = models.DateTimeField(default=timezone.now)  # when it was last sent to, or heard from, a worker
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in (self.Status.DONE, self.Status.FAILED)
+
+    @property
+    def session_ids(self) -> list[int]:
+        return list(dict.fromkeys(outcome["session"] for outcome in self.outcomes if outcome["session"]))

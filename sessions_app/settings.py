@@ -1,0 +1,153 @@
+"""Every setting is read here or in `analysis.limits`, and is described in docs/settings.md."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+from analysis import limits
+from analysis.errors import LimitError
+from sessions_app import data_folder
+
+env = environ.Env()
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the templates and static files inside the package; a checkout keeps them at the top.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+try:
+    for limit in limits.ALL:
+        limit.check(0, limit.setting)
+except LimitError as error:
+    raise ImproperlyConfigured(error) from error
+
+DATA_DIR = data_folder.create(Path(env.str("TURNLINE_DATA_DIR", "") or platformdirs.user_data_dir("turnline")))
+SCRATCH_DIR = DATA_DIR / "scratch"
+SECRET_KEY = env.str("TURNLINE_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
+DEBUG = False
+
+PUBLIC_URL = env.str("TURNLINE_PUBLIC_URL", "").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise ImproperlyConfigured(f"TURNLINE_PUBLIC_URL must look like https://turnline.example.com, not {PUBLIC_URL!r}.")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TURNLINE_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS += [_public.hostname] if _public.hostname else []
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+
+
+def _database(url: str) -> dict[str, Any]:
+    scheme = url.partition(":")[0]
+    if scheme in ("postgres", "postgresql"):
+        return {**env.db_url_config(url), "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+    if url and scheme != "sqlite":
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
+    name = env.db_url_config(url)["NAME"] if url else data_folder.private_file(DATA_DIR / "turnline.sqlite3")
+    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": name,
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas},
+    }
+
+
+DATABASES = {"default": _database(env.str("DATABASE_URL", ""))}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"  # kombu warns without a host
+CELERY_TASK_IGNORE_RESULT = True  # job state lives in the database
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends again
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if CELERY_BROKER_URL.startswith("filesystem:"):
+    _queue = str(DATA_DIR / "broker")
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": _queue,
+        "data_folder_out": _queue,
+        "control_folder": _queue,
+        "polling_interval": 0.05,
+    }
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # any limit makes this transport pause for seconds between tasks
+elif CELERY_BROKER_URL.startswith(("redis:", "rediss:", "redis+socket:")):
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0}
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+else:
+    raise ImproperlyConfigured("CELERY_BROKER_URL must start with redis://, rediss:// or filesystem://.")
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "sessions_app",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "sessions_app.middleware.protective_headers",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "sessions_app.middleware.SignInRequired",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "sessions_app.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+            ],
+            "builtins": ["django.templatetags.static", "sessions_app.templatetags.turnline"],
+        },
+    }
+]
+
+LOGIN_URL = "sign-in"
+# Browsers share cookies among all ports of localhost, so Django's default names would clash with other projects.
+SESSION_COOKIE_NAME = "turnline_session"
+CSRF_COOKIE_NAME = "turnline_csrf"
+SESSION_COOKIE_AGE = 30 * 24 * 3600
+
+STATIC_URL = "/static/"
+STATIC_ROOT = DATA_DIR / "static"
+STATICFILES_DIRS = [ASSETS / "static"]
+STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder", "sessions_app.assets.LibraryFinder"]
+STORAGES = {
+    "default": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {
+            "location": DATA_DIR / "files",
+            "file_permissions_mode": 0o600,
+            "directory_permissions_mode": 0o700,
+        },
+    },
+    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},
+}
+WHITENOISE_KEEP_ONLY_HASHED_FILES = True
+
+FILE_UPLOAD_HANDLERS = ["sessions_app.receiving.SpoolHandler"]
+DATA_UPLOAD_MAX_NUMBER_FILES = None  # the handler counts them, to name the limit
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    # Below ERROR these two print every 404 with its path, which may be a sign-in link, and every busy second.
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,25 @@
+"""What workers do. Tasks take ids and are safe to repeat."""
+
+import logging
+
+from analysis.errors import LogError
+from sessions_app import ingest, sweep, uploads
+from sessions_app.celery import app
+
+logger = logging.getLogger(__name__)
+
+
+def import_upload(upload_id: int) -> None:
+    uploads.run(upload_id)
+
+
+def rebuild_session(session_id: int) -> None:
+    try:
+        if sweep.outdated_sessions().filter(pk=session_id).exists():
+            ingest.rebuild(session_id)
+    except LogError as error:
+        logger.error("Session %s keeps its old findings, since its original cannot be read: %s", session_id, error)
+
+
+for task in (import_upload, rebuild_session):
+    app.task(task, name=task.__name__)

@@ -1,0 +1,1 @@
+"""Pages. They check access, read stored findings and render; they never parse or analyse."""

@@ -1,0 +1,32 @@
+"""Query parameters. A value that makes no sense counts as absent, so an old or mangled link still opens."""
+
+import math
+from datetime import UTC, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django.http import QueryDict
+
+
+def number(query: QueryDict, name: str) -> float | None:
+    try:
+        value = float(query.get(name, ""))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def within(query: QueryDict, name: str, allowed: range) -> int | None:
+    value = number(query, name)
+    return None if value is None else max(allowed[0], min(int(value), allowed[-1]))
+
+
+def zoom(query: QueryDict) -> tuple[float, float] | None:
+    low, high = number(query, "from"), number(query, "to")
+    return None if low is None or high is None else (low, high)
+
+
+def zone(query: QueryDict) -> tzinfo:
+    try:
+        return ZoneInfo(query.get("tz", "UTC"))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return UTC

@@ -1,0 +1,52 @@
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRedirect
+
+from analysis import limits
+from analysis.errors import LimitError, LogError
+from sessions_app import access, uploads
+from sessions_app.models import Upload
+from sessions_app.receiving import received_files
+
+_SLOW_START = timedelta(seconds=10)
+
+
+@require_http_methods(["GET", "POST"])
+def upload_form(request: HttpRequest) -> HttpResponse:
+    context = {"most_bytes": limits.UPLOAD.value, "too_large": str(limits.UPLOAD.error("The upload"))}
+    if request.method == "GET":
+        return render(request, "upload/form.html", context)
+    try:
+        upload = uploads.accept(access.user_of(request), [(f.relative_name, f) for f in received_files(request)])
+    except LogError as error:
+        template = "upload/refused.html" if _is_htmx(request) else "upload/form.html"
+        return render(
+            request, template, context | {"error": error}, status=413 if isinstance(error, LimitError) else 400
+        )
+    return _progress(request, upload) if _is_htmx(request) else redirect("upload-status", upload.pk)
+
+
+def upload_status(request: HttpRequest, upload_id: int) -> HttpResponse:
+    return _progress(request, access.own_upload(request, upload_id))
+
+
+def _progress(request: HttpRequest, upload: Upload) -> HttpResponse:
+    sessions = access.readable_sessions(request).in_bulk(upload.session_ids[:500])
+    if upload.is_demo and sessions and _is_htmx(request):
+        return HttpResponseClientRedirect(sessions.popitem()[1].get_absolute_url() if len(sessions) == 1 else "/")
+    context = {
+        "upload": upload,
+        "stored": [(o, sessions[o["session"]]) for o in upload.outcomes if o["session"] in sessions],
+        "skipped": [outcome for outcome in upload.outcomes if not outcome["session"]],
+        "unlisted": max(0, len(upload.session_ids) - 500),
+        "waiting_long": upload.status == Upload.Status.QUEUED and timezone.now() - upload.created_at > _SLOW_START,
+    }
+    return render(request, "upload/progress.html" if _is_htmx(request) else "upload/status.html", context)
+
+
+def _is_htmx(request: HttpRequest) -> bool:
+    return bool(getattr(request, "htmx", False))

@@ -1,0 +1,42 @@
+// What every page needs: times in the viewer's zone, and a word when a request fails.
+const TIME_STYLES = {
+  time: { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" },
+  day: { day: "numeric", month: "short", year: "numeric" },
+  full: { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" },
+};
+const timeFormats = Object.fromEntries(
+  Object.entries(TIME_STYLES).map(([name, style]) => [name, new Intl.DateTimeFormat("en-GB", style)]),
+);
+
+function localiseTimes(root) {
+  for (const element of root.querySelectorAll("time[data-style]")) {
+    const time = new Date(element.dateTime);
+    const format = timeFormats[element.dataset.style];
+    const until = element.parentElement.dataset.until;
+    element.textContent = until ? format.formatRange(time, new Date(until)) : format.format(time);
+    element.title = timeFormats.full.format(time);
+    delete element.dataset.style;
+  }
+}
+
+function toast(text) {
+  const element = document.getElementById("toast");
+  element.textContent = text;
+  element.hidden = false;
+  clearTimeout(toast.timer);
+  toast.timer = setTimeout(() => (element.hidden = true), 4000);
+}
+
+async function copyText(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    toast("Copied");
+  } catch {
+    prompt("Copy this:", text); // the clipboard is closed to pages without TLS
+  }
+}
+
+localiseTimes(document);
+document.addEventListener("htmx:afterSwap", () => localiseTimes(document));
+document.addEventListener("htmx:sendError", () => toast("The server cannot be reached."));
+document.addEventListener("htmx:responseError", () => toast("That could not be loaded. Try reloading the page."));

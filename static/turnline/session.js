@@ -1,0 +1,113 @@
+// The selection. The address holds it, and the list, transcript, card and chart all follow the address.
+const session = document.getElementById("session");
+const byId = (id) => document.getElementById(id);
+const query = () => new URLSearchParams(location.search);
+const selectedStep = () => query().get("step") ?? session.dataset.openingStep;
+
+// How the page gets its parts. An exported file replaces these with its own contents.
+const parts = {
+  load: (part, target, values) => htmx.ajax("GET", session.dataset.base + part, { source: target, target, values }),
+  async figure(values) {
+    const response = await fetch(`${session.dataset.base}chart?${new URLSearchParams(values)}`);
+    return response.json();
+  },
+};
+
+function navigate(changes, { replace = false } = {}) {
+  const next = query();
+  for (const [name, value] of Object.entries(changes)) value === null ? next.delete(name) : next.set(name, value);
+  if (`${next}` !== `${query()}`) history[replace ? "replaceState" : "pushState"](null, "", `?${next}`);
+  document.dispatchEvent(new Event("turnline:view"));
+}
+
+function select(step, options) {
+  navigate({ step });
+  return showSelection(options);
+}
+
+function reveal(pane, element, { always = false } = {}) {
+  if (!element) return;
+  const top = element.offsetTop - pane.scrollTop;
+  if (always || top < 0 || top + Math.min(element.offsetHeight, 80) > pane.clientHeight) {
+    pane.scrollTop = element.offsetTop - Math.max(0, Math.min(pane.clientHeight * 0.45, pane.clientHeight - element.offsetHeight));
+  }
+}
+
+const cardStep = () => byId("card").querySelector("[data-card]").dataset.card;
+const listItem = (step) => byId("moments").querySelector(`[data-step="${CSS.escape(step)}"]`);
+
+function highlight() {
+  for (const element of session.querySelectorAll(".selected")) element.classList.remove("selected");
+  byId(`step-${cardStep()}`)?.classList.add("selected");
+  listItem(cardStep())?.classList.add("selected");
+}
+
+async function showSelection({ scroll = true } = {}) {
+  const asked = selectedStep();
+  const loads = [];
+  if (asked !== cardStep()) loads.push(parts.load("card", byId("card"), { step: asked }));
+  if (!byId(`step-${asked}`)) loads.push(parts.load("transcript", byId("transcript"), { step: asked }));
+  await Promise.all(loads);
+  if (asked !== selectedStep()) return;
+  // A request that had to queue behind another resolves early, so look again shortly.
+  if (Number(asked) >= 0 && session.querySelector(".pane.htmx-request, .pane-body.htmx-request")) {
+    return setTimeout(showSelection, 50, { scroll });
+  }
+  highlight();
+  if (scroll) reveal(byId("transcript"), byId(`step-${cardStep()}`), { always: true });
+  document.dispatchEvent(new Event("turnline:selected"));
+  if (!listItem(cardStep()) && byId("card").querySelector("[data-moment]") && byId("moments").querySelector(".more")) {
+    await parts.load("moments", byId("moments"), { ...Object.fromEntries(new FormData(byId("moment-filter"))), step: asked });
+  }
+  reveal(byId("moments"), listItem(cardStep()));
+}
+
+document.addEventListener("click", (event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const link = event.target.closest("a[data-step]");
+  const row = event.target.closest("[data-row]");
+  if (link) {
+    event.preventDefault();
+    select(link.dataset.step, { scroll: !link.matches(".number") });
+    if (link.closest(".overview")) byId("timeline").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  } else if (event.target.closest("[data-copy-link]")) {
+    navigate({ step: cardStep() }, { replace: true });
+    copyText(location.href);
+  } else if (row && !event.target.closest("a, button, details, form") && getSelection().isCollapsed) {
+    select(row.dataset.row, { scroll: false });
+  }
+});
+
+byId("go-to").addEventListener("submit", (event) => {
+  event.preventDefault();
+  select(event.target.elements.step.valueAsNumber);
+  event.target.reset();
+});
+
+byId("moment-filter").addEventListener("change", (event) => {
+  navigate(Object.fromEntries(new FormData(event.currentTarget)), { replace: true });
+});
+
+// Rows that load above must not move the ones being read.
+let heightBelow = null;
+byId("transcript").addEventListener("htmx:beforeSwap", ({ target, currentTarget: pane }) => {
+  heightBelow = target.matches("[data-earlier]") ? pane.scrollHeight - pane.scrollTop : null;
+});
+document.addEventListener("htmx:afterSwap", () => {
+  if (heightBelow !== null) byId("transcript").scrollTop = byId("transcript").scrollHeight - heightBelow;
+  heightBelow = null;
+  highlight();
+});
+
+addEventListener("popstate", () => {
+  document.dispatchEvent(new Event("turnline:view"));
+  showSelection();
+});
+
+function revealSelection() {
+  reveal(byId("transcript"), byId(`step-${cardStep()}`), { always: true });
+  reveal(byId("moments"), listItem(cardStep()));
+}
+
+highlight();
+revealSelection();

@@ -1,0 +1,137 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.utils import timezone
+
+from analysis import build_report
+from sessions_app import demos, ingest, sweep, uploads
+from sessions_app.models import Generation, Original, Session, TranscriptPage, Upload
+from tests.samples import DEMOS
+
+
+def file(name, content=None):
+    return SimpleUploadedFile(name, (DEMOS / name).read_bytes() if content is None else content)
+
+
+def send(api, *files):
+    return api.post("/api/v1/uploads", {"file": list(files)})
+
+
+def test_an_upload_is_queued_then_done_and_its_detail_is_the_report(api, work):
+    accepted = send(api, file("ready.json")).json()
+    assert accepted["status"] == "queued"
+    work()
+    state = api.get(f"/api/v1/uploads/{accepted['id']}").json()
+    assert (state["status"], state["error"]) == ("done", None)
+    detail = api.get(f"/api/v1/sessions/{state['sessions'][0]}").json()
+    report = build_report(DEMOS / "ready.json")["sessions"][0]
+    assert {key: detail[key] for key in report} == report
+    listing = api.get("/api/v1/sessions").json()
+    assert (listing["count"], listing["items"][0]["title"]) == (1, "Speculative decoding on gpu1")
+
+
+def test_a_bad_file_fails_alone_and_is_not_kept(browser, work, stored_files):
+    files = [file("empty.json", b""), file("ready.json"), file("notes.txt", b"buy milk")]
+    status = browser.post("/upload/", {"file": files}).url
+    work()
+    page = browser.get(status).text
+    for text in ("Speculative decoding on gpu1", "empty.json", "The file is empty", "notes.txt", "not a log"):
+        assert text in page
+    assert [path.name for path in stored_files()] == ["0.zst"]
+
+
+def test_an_upload_with_no_session_is_failed(api, work, stored_files):
+    accepted = send(api, file("empty.json", b"")).json()
+    work()
+    state = api.get(f"/api/v1/uploads/{accepted['id']}").json()
+    assert (state["status"], state["sessions"]) == ("failed", [])
+    assert state["error"].startswith("empty.json: The file is empty.")
+    assert stored_files() == []
+
+
+def test_a_fault_half_way_leaves_nothing_behind(owner, monkeypatch, stored_files):
+    monkeypatch.setattr("sessions_app.generations.save_findings", lambda *_: 1 / 0)
+    [outcome] = ingest.import_path(owner, DEMOS / "ready.json")
+    assert "fault in Turnline" in outcome.reason
+    assert [model.objects.count() for model in (Session, Generation, TranscriptPage, Original)] == [0, 0, 0, 0]
+    assert stored_files() == []
+
+
+def test_no_file_is_a_clear_refusal(api):
+    response = api.post("/api/v1/uploads", {"other": "x"})
+    assert (response.status_code, "No file was sent" in response.json()["detail"]) == (400, True)
+
+
+@pytest.mark.parametrize(("setting", "value"), [("TURNLINE_MAX_UPLOAD_BYTES", "60000"), ("TURNLINE_MAX_FILES", "1")])
+def test_an_upload_over_a_limit_names_it(api, monkeypatch, setting, value):
+    monkeypatch.setenv(setting, value)
+    response = send(api, file("ready.json"), file("continue.json"))
+    assert (response.status_code, setting in response.json()["detail"]) == (413, True)
+    assert not Upload.objects.exists()
+
+
+def test_file_names_keep_their_folders_but_cannot_leave_the_upload(api, stored_files):
+    send(api, file("logs%2Fday%201%2Fa.json", b"x"), file("..%2F..%2F..%2Fb%00.json", b"x"), file("b.json", b"y"))
+    folder = Upload.objects.get().folder
+    names = [str(path).partition(folder + "/")[2] for path in stored_files()]
+    assert (len(names), {"b.json", "logs/day 1/a.json"} < set(names), all(names)) == (3, True, True)
+
+
+def test_a_task_delivered_twice_imports_once(api):
+    upload_id = send(api, file("ready.json")).json()["id"]
+    uploads.run(upload_id)
+    uploads.run(upload_id)
+    upload = Upload.objects.get()
+    assert (upload.attempts, upload.outcomes[0]["result"]) == (1, "added")
+
+
+def silence(**fields):
+    Upload.objects.update(heartbeat=timezone.now() - timedelta(minutes=1), **fields)
+
+
+@pytest.mark.parametrize("status", ["queued", "running"])
+def test_the_sweep_finds_a_job_that_was_lost(api, work, status):
+    send(api, file("ready.json"))
+    work.sent.clear()
+    sweep.sweep()
+    assert work.sent == []
+    silence(status=status)
+    sweep.sweep()
+    work()
+    assert Upload.objects.get().status == "done"
+
+
+def test_a_job_that_keeps_dying_ends_as_failed(api, stored_files):
+    send(api, file("ready.json"))
+    silence(status="running", attempts=sweep.MOST_ATTEMPTS)
+    sweep.sweep()
+    assert "interrupted 3 times" in Upload.objects.get(status="failed").error
+    assert stored_files() == []
+
+
+def test_the_sweep_clears_abandoned_generations_only(ready):
+    Generation.objects.create(version=1)
+    Generation.objects.update(created_at=timezone.now() - timedelta(days=1))
+    under_way = Generation.objects.create(version=1)
+    sweep.sweep()
+    assert set(Generation.objects.all()) == {ready.generation, under_way}
+
+
+def test_deleting_a_session_removes_everything(api, ready, stored_files):
+    assert api.delete(f"/api/v1/sessions/{ready.pk}").status_code == 204
+    assert api.get(f"/api/v1/sessions/{ready.pk}").status_code == 404
+    assert (Generation.objects.count(), TranscriptPage.objects.count(), stored_files()) == (0, 0, [])
+
+
+def test_the_empty_library_offers_demos_that_load_labelled_as_scripted(browser, work):
+    assert browser.get("/").text.count('name="demo"') == len(demos.DEMOS) + 1
+    browser.post("/demos/", {"demo": "all"})
+    work()
+    assert browser.get("/").text.count(">scripted demo<") == len(demos.DEMOS)
+
+
+def test_the_api_takes_tokens_only(browser):
+    assert browser.get("/api/v1/sessions").status_code == 401
+    assert Client(headers={"Authorization": "Bearer tl_guess"}).get("/api/v1/sessions").status_code == 401

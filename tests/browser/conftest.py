@@ -1,0 +1,53 @@
+"""Chromium against a real `turnline serve`. Any console error or request to another origin fails the test."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests import services
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = services.program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@pytest.fixture(scope="module")
+def turnline(chromium, tmp_path_factory):
+    turnline = services.Turnline(tmp_path_factory.mktemp("turnline"))
+    with turnline.serving():
+        yield turnline
+
+
+@pytest.fixture
+def new_page(chromium, turnline):
+    """Opens a page in a browser of its own, signed out."""
+    contexts, problems = [], []
+
+    def watch(request):
+        if not request.url.startswith((turnline.url + "/", "file:", "data:", "blob:")):
+            problems.append(f"request to {request.url}")
+
+    def new_page(**options):
+        context = chromium.new_context(viewport={"width": 1440, "height": 900}, timezone_id="Asia/Tokyo", **options)
+        contexts.append(context)
+        context.on("request", watch)
+        context.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        context.on("weberror", lambda error: problems.append(str(error.error)))
+        return context.new_page()
+
+    new_page.problems = problems
+    yield new_page
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture
+def page(new_page, turnline):
+    page = new_page()
+    page.goto(turnline.run("login", "--port", turnline.port).stdout.strip())
+    return page
