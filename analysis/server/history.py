@@ -1,7 +1,7 @@
 """Turns a session's sightings into its events, incidents and targets."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -12,6 +12,8 @@ from analysis.server.naming import FreeNames, name_targets
 from analysis.server.sighting import Sighting
 from analysis.server.state import trace_state
 from analysis.server.targets import Host, Server
+
+_MOST_HOSTS = 50  # with more, a check is never taken to be of another host
 
 
 def build_history(
@@ -55,8 +57,29 @@ def _mark_echoes(sightings: Sequence[Sighting]) -> None:
 def _resolve(sightings: Sequence[Sighting]) -> list[tuple[Sighting, list[Server]]]:
     """Each sighting that is an event, with its server and then any others whose state it changes."""
     hosts = {name: Host(name) for name in {sighting.mention.host for sighting in sightings}}
-    resolved = [(sighting, hosts[sighting.mention.host].resolve(sighting)) for sighting in sightings]
-    return [(sighting, servers) for sighting, servers in resolved if servers]
+    resolved = []
+    for sighting in sightings:
+        host = hosts[sighting.mention.host]
+        if 1 < len(hosts) <= _MOST_HOSTS and (behind := _host_behind(sighting, host, hosts.values())):
+            host, sighting.event.inferred = behind, True
+        if servers := host.resolve(sighting):
+            resolved.append((sighting, servers))
+    return resolved
+
+
+def _host_behind(sighting: Sighting, asked: Host, hosts: Iterable[Host]) -> Host | None:
+    """A server started over `ssh gpu1` may be checked through a tunnel, by its address or by its full name."""
+    port = sighting.mention.port
+    if sighting.event.kind not in ("ready", "unready") or not port or sighting.mention.name or asked.has_started(port):
+        return None
+    others = [host for host in hosts if host.name and _may_be(asked, host) and host.has_started(port)]
+    return others[0] if len(others) == 1 else None
+
+
+def _may_be(asked: Host, host: Host) -> bool:
+    if not asked.name or asked.name[0].isdigit():
+        return asked.is_idle and not (asked.name and host.name[0].isdigit())
+    return asked.name.partition(".")[0] == host.name.partition(".")[0]
 
 
 def _in_step_order(by_time: list[ServerEvent], targets: list[Target]) -> ServerHistory:

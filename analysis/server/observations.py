@@ -33,6 +33,7 @@ class Observation(NamedTuple):
     from_file: bool = False  # it may be nothing to do with a server
     from_log: bool = False  # the same line may be shown again later
     age: float | None = None  # of its line, where that is dated and the zone is not in doubt
+    from_manager: bool = False
 
 
 def observe(plan: Plan, actions: Sequence[Action], call: ToolCall, now: float | None) -> list[Observation]:
@@ -110,7 +111,7 @@ def _statuses(plan: Plan, output: str) -> Iterator[Observation]:
         for number, finding in enumerate(findings):
             source = sources[number if len(sources) == len(findings) else -1]
             mention = replace(source.mention, name=finding.name) if finding.name else source.mention
-            yield Observation(finding, mention, superseded=source.position < plan.last_action)
+            yield Observation(finding, mention, superseded=source.position < plan.last_action, from_manager=True)
 
 
 def _logged(
@@ -137,7 +138,7 @@ def _logged(
         findings.append(traceback)
     if not findings:
         return
-    source = logs[-1] if logs else None
+    source = _likeliest(logs) if logs else None
     subject = source.mention if source else starts[-1].mention
     if source and source.form == "file" and starts and source.position > plan.last_action:
         subject = next((action.mention for action in starts if action.mention.log == subject.log), subject)
@@ -157,6 +158,14 @@ def _logged(
         by_server.setdefault(replace(mention, pid="", port=""), []).append(seen)
     for own in by_server.values():
         yield from _latest(own)
+
+
+def _likeliest(logs: Sequence[Source]) -> Source:
+    """The output of several logs runs together. Unless only one is a particular server's, it is not known whose."""
+    named = {source.mention: source for source in logs if not source.mention.is_anonymous}
+    if len(named) == 1:
+        return next(iter(named.values()))
+    return logs[-1]._replace(mention=Mention(host=logs[-1].mention.host))
 
 
 def _is_launch(finding: Finding, starts: Sequence[Action], actions: Sequence[Action]) -> bool:
@@ -198,7 +207,10 @@ def _checks(plan: Plan, call: ToolCall, output: str) -> Iterator[Observation]:
     verdicts = [seen for seen in verdicts if seen.line not in always]
     if plan.sources or plan.quotes:  # a log may well say "Connection refused" of something else
         verdicts = [seen for seen in verdicts if seen.suggests != "down" or seen.line.startswith(("curl:", "nc:"))]
-    if not verdicts and len(probes) == 1 and call.status == "ok":
+    if plan.waits and len(probes) == 1 and call.status in ("ok", "timeout") and not _ends_ready(verdicts):
+        passed = call.status == "ok" and call.exit_code == 0
+        verdicts.append(Finding("ready" if passed else "unready", plan.probes[-1].command.text))
+    elif not verdicts and len(probes) == 1 and call.status == "ok":
         last = plan.probes[-1]
         alone = not (plan.sources or plan.quotes or plan.job)
         exit_code = (call.exit_code or 0) if last.command is plan.last else None
@@ -212,8 +224,12 @@ def _checks(plan: Plan, call: ToolCall, output: str) -> Iterator[Observation]:
         failed = next((verdict for verdict in own if verdict.kind == "unready"), None)
         if failed:
             yield Observation(failed._replace(need="nothing"), probe.mention, stale)
-        if own[-1].kind == "ready":
+        if _ends_ready(own):
             yield Observation(own[-1]._replace(need="nothing" if probe.health else "not up"), probe.mention, stale)
+
+
+def _ends_ready(verdicts: Sequence[Finding]) -> bool:
+    return bool(verdicts) and verdicts[-1].kind == "ready"
 
 
 def _own_verdicts(probe: Probe, number: int, count: int, verdicts: Sequence[Finding]) -> Sequence[Finding]:

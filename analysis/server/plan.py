@@ -17,7 +17,7 @@ from analysis.server.actions.signals import is_housekeeping, looked_up
 from analysis.server.output.probes import Probe, probe_of
 from analysis.server.shell import Command, commands_of
 from analysis.server.shell.command import basename, names, operands, option
-from analysis.server.shell.script import SHORT
+from analysis.server.shell.syntax import SHORT
 from analysis.server.shell.wrappers import KUBECTL_OPTIONS
 from analysis.server.sighting import Mention
 
@@ -54,6 +54,7 @@ class Plan(Struct, kw_only=True):
     last_probe: int = -1
     echoes: list[str] = []  # how the lines begin that it prints depending on a health check
     printed: list[str] = []  # how all the lines begin that it prints itself, and which so prove nothing
+    waits: bool = False  # it ends only when a health check passes
     listing: Mention | None = None  # it lists processes, and this is what it asked for
     job: Command | None = None  # the last program that it runs, other than a test, a build or a viewer
     last: Command | None = None
@@ -90,6 +91,9 @@ def _plan(script: str) -> Plan:
             plan.chores = True
         elif not command.setting.feeders:
             plan.job = command
+    if plan.probes:
+        waiting = commands[plan.last_probe :]
+        plan.waits = all(c.setting.branch == "until" and c.program not in ("break", "exit") for c in waiting)
     return plan
 
 
@@ -120,7 +124,7 @@ def _note_quiet(plan: Plan, command: Command, before: Command) -> None:
         plan.listing = replace(asked[0], host=setting.host) if asked else plan.listing or Mention(host=setting.host)
     elif program in ("echo", "printf"):
         words = " ".join(operands(command.args))
-        depends = setting.branch or setting.gated or setting.fallback or before.setting.branch == "while"
+        depends = setting.branch or setting.gated or setting.fallback or before.setting.branch in ("while", "until")
         lines = words.replace("\\n", "\n").split("\n")[:20] if not setting.writes else []
         beginnings = [beginning for line in lines if (beginning := re.split(r"[$%\\`]", line, maxsplit=1)[0].strip())]
         plan.printed += beginnings

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from analysis.server.model import ServerEvent, Span
 
+MACHINE = "machine"  # the name of a host as a target: a reboot restarts it
+
 # What must already be known of its target for a sighting to be an event.
 Need = Literal[
     "nothing",
@@ -44,5 +46,6 @@ class Sighting(Struct, kw_only=True):
     mention: Mention
     ends: Span | None = None  # of a server run in the foreground, which goes when its call does
     superseded: bool = False  # its call went on to start or stop the server, so it says nothing of the state
+    from_manager: bool = False  # a manager calls a server running while it still loads
     need: Need = "nothing"
     must_be_known: bool = False  # it comes from a file that may be nothing to do with a server

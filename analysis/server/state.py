@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from analysis.server.clock import Clock
-from analysis.server.model import Span, State, Target
+from analysis.server.model import ServerEvent, Span, State, Target
 from analysis.server.sighting import Sighting
 
 # A start that nobody checks on does not stay "starting" for ever.
@@ -24,24 +24,10 @@ def state_at(target: Target, step: int, at: float | None) -> State:
 
 def trace_state(target: Target, sightings: Sequence[Sighting], clock: Clock) -> None:
     """Fill in a target's spans, times to ready and time down, from its sightings in time order."""
-    trace = _Trace(target)
+    trace = _Trace(target, clock)
     for sighting in sightings:
-        event = sighting.event
-        if sighting.superseded:
-            continue
-        trace.lapse_before(event.step, event.at)
-        state = _next_state(trace.state, sighting)
-        if event.kind in ("start", "restart"):
-            trace.started = event.at
-        elif state == "up" and trace.started is not None and event.at is not None:
-            target.ready_seconds.append(max(0.0, event.at - trace.started))
-        if state in ("up", "down"):
-            trace.started = None
-        trace.enter(Span(step=event.step, at=event.at, state=state))
-        if event.kind not in ("ready", "unready") or (trace.lapse and trace.lapse.state == "unknown"):
-            trace.lapse = sighting.ends
-        if state == "starting" and trace.lapse is None:
-            trace.lapse = _out_of_patience(event.step, event.at, clock)
+        if not sighting.superseded:
+            trace.follow(sighting)
     if trace.lapse:
         trace.enter(trace.lapse)
     ends = [*(span.at for span in target.spans[1:]), clock.end]
@@ -53,22 +39,53 @@ def trace_state(target: Target, sightings: Sequence[Sighting], clock: Clock) -> 
 
 
 class _Trace:
-    def __init__(self, target: Target) -> None:
-        self.spans = target.spans
+    def __init__(self, target: Target, clock: Clock) -> None:
+        self.target, self.clock = target, clock
         self.state: State = "unknown"
-        self.started: float | None = None  # the start that has not yet been seen ready
+        self.start: ServerEvent | None = None  # the last, until the server itself answers or goes
+        self.vouched = False  # since then only its manager has called it running
         self.lapse: Span | None = None  # what follows, unless something is seen first
+
+    def follow(self, sighting: Sighting) -> None:
+        event = sighting.event
+        if self.lapse and _is_before(self.lapse, event):
+            self.enter(self.lapse)
+            self.lapse = self.start = None
+        if event.kind == "unready" and self.vouched and not sighting.from_manager and self._retract(event):
+            self.enter(Span(step=event.step, at=event.at, state="starting"))
+        state = _next_state(self.state, sighting)
+        if event.kind in ("start", "restart"):
+            self.start = event
+        elif state == "up" != self.state and self.start and self.start.at is not None and event.at is not None:
+            self.target.ready_seconds.append(max(0.0, event.at - self.start.at))
+        self.vouched = state == "up" and sighting.from_manager and self.start is not None
+        if state == "down" or (state == "up" and not self.vouched):
+            self.start = None
+        self.enter(Span(step=event.step, at=event.at, state=state))
+        if event.kind not in ("ready", "unready") or (self.lapse and self.lapse.state == "unknown"):
+            self.lapse = sighting.ends
+        if state == "starting" and self.lapse is None:
+            self.lapse = _out_of_patience(event.step, event.at, self.clock)
 
     def enter(self, span: Span) -> None:
         if span.state != self.state:
-            self.spans.append(span)
+            self.target.spans.append(span)
             self.state = span.state
 
-    def lapse_before(self, step: int, at: float | None) -> None:
-        lapse = self.lapse
-        if lapse and (lapse.step < step if at is None or lapse.at is None else lapse.at < at):
-            self.enter(lapse)
-            self.lapse = self.started = None
+    def _retract(self, failed: ServerEvent) -> bool:
+        """A failed check soon after a start shows that the manager spoke too early."""
+        if self.start is None:
+            return False
+        lapse = _out_of_patience(self.start.step, self.start.at, self.clock)
+        if lapse and _is_before(lapse, failed):
+            return False
+        if self.start.at is not None:
+            del self.target.ready_seconds[-1:]
+        return True
+
+
+def _is_before(span: Span, event: ServerEvent) -> bool:
+    return span.step < event.step if event.at is None or span.at is None else span.at < event.at
 
 
 def _next_state(state: State, sighting: Sighting) -> State:

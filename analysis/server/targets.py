@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from analysis.server.model import DEATHS, DONE, EventKind
-from analysis.server.sighting import Mention, Sighting
+from analysis.server.sighting import MACHINE, Mention, Sighting
 
 RECENT = 24  # servers of a host that a pattern is tried against
 NEARBY = 40  # steps within which a new port, log or process id is taken to belong to the server just started
@@ -13,7 +13,9 @@ NEARBY = 40  # steps within which a new port, log or process id is taken to belo
 _WILDCARD = re.compile(r"\.[*+?]|[*^$]|\\[bs][+*]?|\s+")
 _REPLICA = re.compile(r"(.+)[-_]\d+")
 _NOT_ON_THE_WEB = re.compile(r"redis|postgres|mysql|maria|mongo|memcache|celery|sidekiq|^docker$|\bdb\b")
-_RUNTIMES = ("python", "node", "java", "ruby", "pt_main")
+_RUNTIME = re.compile(r"python[\d.]*|node|java|ruby|pt_main_thread")
+_JAVASCRIPT_RUNNERS = ("npm ", "pnpm ", "yarn ", "bun ", "turbo ")
+_JAVASCRIPT = ("node", "bun", "tsx", "ts-node", "nodemon", "vite", "next", "nuxt", "astro", "webpack", "react-scripts")
 
 
 @dataclass(eq=False)
@@ -62,6 +64,8 @@ class Host:
     def resolve(self, sighting: Sighting) -> list[Server]:
         """The sighting's server, new if need be, and then any others that it ends. Empty if it is no event."""
         mention, event = sighting.mention, sighting.event
+        if mention.name == MACHINE and event.kind == "restart":
+            return self._rebooted(sighting)
         launch = event.kind in ("start", "restart") and not mention.is_anonymous
         server = self._launched(mention, event.step) if launch else self._known(mention)
         guess = None if launch or (server and server.name) else self._guess(sighting, server)
@@ -69,7 +73,8 @@ class Host:
             return []
         if guess:
             event.inferred = True
-            if event.kind == "kill" and mention.pid:  # it may have been something else
+            if mention.pid and (event.kind == "kill" or (mention.name and guess.last_kind == "ready")):
+                # It may have been some other process.
                 event.suggests = "unknown"
         server = _merge(server, guess) if guess else server or Server(self.name)
         self._learn(server, mention, named=not guess)
@@ -82,6 +87,21 @@ class Host:
             self._recent.remove(server)
         self._recent.appendleft(server)
         return servers
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing that was started here may still be running."""
+        return self._last_started is None or self._last_started.root.ended
+
+    def has_started(self, port: str) -> bool:
+        """Whether a server was started here that is known to use the port."""
+        return any(s.started is not None and port == (s.port or s.usual_port) for s in self._roots())
+
+    def _rebooted(self, sighting: Sighting) -> list[Server]:
+        sighting.event.suggests = "unknown"  # some servers come back by themselves
+        machine = self._alias(MACHINE) or Server(self.name)
+        self._learn(machine, sighting.mention, named=True)
+        return [machine, *self._roots()]
 
     def _also_ended(self, mention: Mention, server: Server) -> list[Server]:
         """A pattern kills every server that it fits, and a project takes its services down with it."""
@@ -155,11 +175,12 @@ class Host:
             return self._recent[0].root if mention.is_anonymous and self._recent and not mention.only_alias else None
         if last is unnamed or mention.only_alias:
             return None
-        if mention.is_anonymous:
-            return last
+        if mention.is_anonymous:  # a file's name, at most, which counts for nothing next to a running server
+            return None if mention.usual_name and last.ended else last
         nearby = event.step - last.started <= NEARBY
-        if mention.name:  # the kernel names a victim by its program, which may be "python"
-            return last if event.kind in DEATHS and _runs(last, mention.name) else None
+        if mention.name:  # the kernel and `pkill` know a server by its process, which may be "python"
+            ends = event.kind in DEATHS or (bool(mention.pattern) and not last.ended)
+            return last if ends and _runs(last, mention.name) else None
         if mention.log or mention.terminal:
             return last if nearby and not last.redirected and not unnamed and event.kind not in DONE else None
         if mention.port:
@@ -224,4 +245,6 @@ def _merge(server: Server | None, into: Server) -> Server:
 
 
 def _runs(server: Server, program: str) -> bool:
-    return program.lower().startswith(_RUNTIMES) or matches(program, server.line)
+    if server.line.startswith(_JAVASCRIPT_RUNNERS):  # a package script hides what it runs
+        return program.partition(" ")[0] in _JAVASCRIPT
+    return bool(_RUNTIME.fullmatch(program)) or matches(program, server.line)

@@ -19,7 +19,7 @@ from analysis.server.output.symptoms import READINESS, symptoms_in
 from analysis.server.plan import Plan, plan_of
 from analysis.server.sighting import Sighting
 
-_CONFIRMING_STEPS = 4  # how soon a check must follow a launch to show that it was of a server
+_CONFIRMING_STEPS = 8  # how soon a check must follow a launch to show that it was of a server
 _CLOCK_SLACK = 30  # seconds by which a server's clock may be behind the agent's
 _CONTINUATION = re.compile(r" ?\\\r?\n\s*")
 _MOST_RUNNING = 200  # calls left in the background that are remembered
@@ -41,7 +41,7 @@ class ServerWatcher:
         self._listings = Listings()
         self._running: dict[str, _Running] = {}
         self._unproven: dict[str, Sighting] = {}  # by host: the last launch of what may be a server
-        self._starts: dict[tuple[str, str], ServerEvent] = {}  # the last start, by host and name or log
+        self._starts: dict[tuple[str, str], Sighting] = {}  # the last start, by host and name or log
         self._lines: dict[int, int] = {}  # the step that showed each line of a log, by its hash
 
     def see(self, number: int, step: Step) -> None:
@@ -125,7 +125,7 @@ class ServerWatcher:
         if sighting.event.kind in ("start", "restart"):
             self._unproven.pop(mention.host, None)
             for alias in ("", mention.name, mention.log):
-                self._starts[mention.host, alias] = sighting.event
+                self._starts[mention.host, alias] = sighting
 
     def _confirm(self, host: str) -> None:
         if launch := self._unproven.get(host):
@@ -134,9 +134,10 @@ class ServerWatcher:
     def _note(self, number: int, step: Step, call: ToolCall, seen: Observation) -> None:
         finding, mention = seen.finding, seen.mention
         if launch := self._unproven.get(mention.host):
-            own_log = bool(mention.log) and mention.log == launch.mention.log
+            own_log = (mention.log or mention.terminal or None) in (launch.mention.log, launch.mention.terminal)
+            telling = finding.kind == "ready" or (finding.kind == "unready" and finding.need == "nothing")
             checked = bool(mention.port) and number - launch.event.step <= _CONFIRMING_STEPS and not seen.from_log
-            if (own_log and finding.kind == "ready") or (checked and launch.mention.usual_name):
+            if (own_log and telling) or (checked and launch.mention.usual_name):
                 self._confirm(mention.host)
             elif own_log:  # the log of a job, as far as is known
                 return
@@ -150,23 +151,35 @@ class ServerWatcher:
                     superseded=seen.superseded,
                     need=finding.need,
                     must_be_known=seen.from_file,
+                    from_manager=seen.from_manager,
                 )
             )
 
     def _is_old(self, seen: Observation, event: ServerEvent) -> bool:
         """Whether a log's line was shown before, or was written before the server's last start."""
-        mention = seen.mention
-        start = self._starts.get((mention.host, mention.log or mention.name))
-        written = None if event.at is None or seen.age is None else event.at - seen.age
-        if start and start.at is not None and written is not None and written < start.at - _CLOCK_SLACK:
+        host, source = seen.mention.host, seen.mention.log or seen.mention.name
+        own, latest = self._starts.get((host, source)), self._starts.get((host, ""))
+        if (own and _written_before(own.event, seen, event)) or (latest and _ran_before(own or latest, seen)):
             return True
-        key = hash((mention.host, mention.log or mention.name, seen.finding.line))
+        key = hash((host, source, seen.finding.line))
         shown, self._lines[key] = self._lines.get(key), event.step
         if shown is None:
             return False
         # Each start may write the same words again, but not with the same time or process id.
-        start = start or self._starts.get((mention.host, ""))
-        return bool(seen.finding.pid) or seen.age is not None or start is None or start.step <= shown
+        start = own or latest
+        return bool(seen.finding.pid) or seen.age is not None or start is None or start.event.step <= shown
+
+
+def _written_before(start: ServerEvent, seen: Observation, event: ServerEvent) -> bool:
+    if start.at is None or event.at is None or seen.age is None:
+        return False
+    return event.at - seen.age < start.at - _CLOCK_SLACK
+
+
+def _ran_before(start: Sighting, seen: Observation) -> bool:
+    """`dmesg` gives no date, but process ids rise: a victim with a lower one than the launch is from before it."""
+    launched, victim = start.mention.pid, seen.finding.pid
+    return bool(launched and victim and seen.finding.name) and seen.age is None and int(victim[:9]) < int(launched)
 
 
 def _may_act(plan: Plan, call: ToolCall) -> bool:
@@ -181,7 +194,7 @@ def _serves(action: Action, plan: Plan, call: ToolCall) -> bool:
     """Whether a call shows that what it launched is a server."""
     detached = action.command.setting.background
     checked = detached and any(probe.mention.host == action.mention.host for probe in plan.probes)
-    left_running = (detached or call.status == "background") and bool(action.mention.port)
+    left_running = call.status in ("background", "timeout") and (action.likely or bool(action.mention.port))
     return checked or left_running or (not plan.quotes and _sounds_like_server(call.output))
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import replace
+
 from analysis.server.actions import containers, managers, servers, signals
 from analysis.server.actions.action import Action
 from analysis.server.shell import Command
@@ -13,6 +15,7 @@ _READERS: dict[str, Callable[[Command], Iterable[Action]]] = {
     **{name.partition(" ")[0]: managers.managed for name in managers.MANAGERS},
     **dict.fromkeys(names("kill pkill killall fuser kill-port fkill taskkill"), signals.killed),
     **dict.fromkeys(names("docker podman nerdctl docker-compose podman-compose"), containers.docker),
+    **dict.fromkeys(names("reboot shutdown"), managers.rebooted),
     **dict.fromkeys(names("kubectl oc"), containers.kubectl),
     **dict.fromkeys(names("tmux screen"), containers.terminal),
 }
@@ -24,7 +27,15 @@ def actions_of(command: Command) -> list[Action]:
     if not _ONLY_ASKS.isdisjoint(args) or (args and args[-1] == "-h"):
         return []
     if reader := _READERS.get(command.program):
-        actions = list(reader(command))
+        actions = [_without_unknown_name(action) for action in reader(command)]
         if actions or command.program not in servers.SERVERS:
             return actions
     return list(servers.launched(command))
+
+
+def _without_unknown_name(action: Action) -> Action:
+    """`$UNIT`, `{}` and pm2's numbers stand for a name that the log does not give."""
+    name = action.mention.name
+    if name.isdigit() or "$" in name or "{}" in name:
+        return action._replace(mention=replace(action.mention, name=""))
+    return action

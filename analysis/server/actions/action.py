@@ -14,3 +14,4 @@ class Action(NamedTuple):
     holds_shell: bool = False  # the server is the command itself, and lasts only as long as it
     if_known: bool = False  # an event only if its target is already known to be a server
     if_serves: bool = False  # an event only if the call shows that it is a server
+    likely: bool = False  # and it shows that simply by not ending

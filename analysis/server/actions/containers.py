@@ -11,7 +11,7 @@ from analysis.server.actions.servers import launched, server_named
 from analysis.server.actions.signals import ends_process
 from analysis.server.model import EventKind
 from analysis.server.shell import Command
-from analysis.server.shell.command import basename, first_operand, has_flag, names, operands, option
+from analysis.server.shell.command import basename, first_operand, has_flag, host_name, names, operands, option
 from analysis.server.shell.wrappers import COMPOSE_OPTIONS, DOCKER_OPTIONS, KUBECTL_OPTIONS
 from analysis.server.sighting import Mention
 
@@ -48,7 +48,8 @@ def docker_words(command: Command) -> tuple[str, str, Sequence[str]]:
 
 def docker(command: Command) -> Iterator[Action]:
     project, verb, args = docker_words(command)
-    host = command.setting.host
+    remote = option(command.args[:2], "-H", "--host")
+    host = host_name(remote) if remote.startswith("ssh://") else command.setting.host
     if verb == "run" and not project:
         yield from _docker_run(command, args)
         return

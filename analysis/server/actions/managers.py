@@ -9,7 +9,7 @@ from analysis.server.actions.signals import ends_process
 from analysis.server.model import EventKind
 from analysis.server.shell import Command
 from analysis.server.shell.command import basename, has_flag, names, operands, option
-from analysis.server.sighting import Mention
+from analysis.server.sighting import MACHINE, Mention
 
 USUAL: dict[str, EventKind] = {"start": "start", "stop": "stop", "restart": "restart"}
 
@@ -93,6 +93,11 @@ def managed(command: Command) -> Iterator[Action]:
                 project=program if program in ("pm2", "supervisorctl") else "",
             )
             yield Action(kind, mention, command)
+
+
+def rebooted(command: Command) -> Iterator[Action]:
+    if command.program == "reboot" or "-r" in command.args:
+        yield Action("restart", Mention(host=command.setting.host, name=MACHINE), command)
 
 
 Refined = tuple[EventKind | None, list[str]]

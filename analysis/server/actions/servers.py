@@ -60,7 +60,7 @@ SERVERS: dict[str, Server] = {
     "streamlit": Server("streamlit", "8501", "run"),
     "chainlit": Server("chainlit", "8000", "run"),
     "gradio": Server("gradio", "7860", unless="deploy"),
-    "jupyter": Server("jupyter", "8888", "lab notebook server", "list stop build"),
+    "jupyter": Server("jupyter", "8888", "lab notebook server", "list stop build nbconvert"),
     "jupyter-lab": Server("jupyter", "8888", unless="list stop build"),
     "mkdocs": Server("mkdocs", "8000", "serve"),
     "celery": Server("celery", verbs="worker beat flower"),
@@ -148,7 +148,9 @@ _CHORES = names(
     "bench benchmark eval train download config reset e2e typecheck format client push init"
 )
 _SERVER_WORDS = names("server serve daemon gateway proxy webui httpd")
-_HINTS = names("app main api index worker backend service web start run launch bot")
+_LIKELY = names("app api index backend service web dev")  # a server, if it is left running
+_HINTS = _LIKELY | names("main worker run launch bot")  # a server, if a port then answers
+_PLAIN_WORDS = names("serve next nest mix ng expo")  # servers' names that mean other things in a file's
 _PIECES = re.compile(r"[^a-z0-9]+")
 _PORT = re.compile(r"(?:[\w.\[\]:]*:)?(\d{2,5})")
 _BY_NAME = {name: server.name for name, server in SERVERS.items() if name not in names("mix mvn mvnw gradle gradlew")}
@@ -193,8 +195,8 @@ def _serves(server: Server, args: Sequence[str]) -> bool:
     if any(word in args for word in server.unless.split()):
         return False
     verbs = server.verbs.split()
-    words = operands(args, names("--port -p --host -H --config -c --mode"))
-    return not verbs or any(word in verbs for word in words[:4]) or ("-" in verbs and not words)
+    words = operands(args, names("--port -p --host -H --config -c --mode --app -A --broker -b -f"))
+    return not verbs or any(word in verbs for word in words[:2]) or ("-" in verbs and not words)
 
 
 def _interpreted(program: str, args: Sequence[str]) -> tuple[str, Sequence[str]]:
@@ -204,6 +206,8 @@ def _interpreted(program: str, args: Sequence[str]) -> tuple[str, Sequence[str]]
             return "", ()
         named = option(args, "--bin", "--project", "-p") or "".join(operands(args[1:])[:1] if program == "go" else ())
         return basename(named).strip(".") or f"{program} run", args[args.index("--") + 1 :] if "--" in args else ()
+    if program == "java" and "-jar" in args:
+        args = args[args.index("-jar") + 1 :]
     if args and args[0] in ("run", "watch") and program in ("bun", "deno", "tsx"):
         args = args[1:]
     start = first_operand(args, ("-r", "--require", "--import", "--loader", "-cp", "-W", "-X"))
@@ -243,38 +247,32 @@ def _package_script(command: Command) -> Action | None:
 
 
 def _own_program(command: Command, program: str, args: Sequence[str], interpreted: bool) -> Action | None:
-    """A project's own script or binary, judged by its name and arguments."""
+    """A program that is in no table, judged by its name, its arguments and whether it is left running."""
+    setting, verb = command.setting, args[0] if args else ""
+    if not (interpreted or command.local or program.endswith((".sh", ".py"))):
+        serves = verb in ("serve", "server") or setting.background
+        return _start(command, program, args) if serves and option(args, "--port", "--listen") else None
     pieces = _PIECES.split(program.lower())
-    if _CHORES.intersection(pieces):
+    if not _CHORES.isdisjoint(pieces):
         return None
-    setting = command.setting
-    verb = args[0] if args else ""
-    script = interpreted or program.endswith((".sh", ".py")) or _run_by_path(command)
-    serverish = bool(_SERVER_WORDS.intersection(pieces))
-    if script and verb in ("start", "stop", "restart"):  # an init script
-        return Action(_SCRIPT_VERBS[verb], Mention(host=setting.host, name=program), command)
-    if script and pieces[0] in ("stop", "restart", "kill"):
-        name = " ".join(piece for piece in pieces[1:] if piece not in ("sh", "py", "server", "all"))
+    known = next((_BY_NAME[piece] for piece in pieces if piece in _BY_NAME and piece not in _PLAIN_WORDS), "")
+    if verb in ("start", "stop", "restart"):  # an init script
+        return Action(_SCRIPT_VERBS[verb], Mention(host=setting.host, name=known or program), command)
+    if pieces[0] in ("stop", "restart", "kill"):
+        name = known or " ".join(piece for piece in pieces[1:] if piece not in ("sh", "py", "server", "all"))
         return Action(_SCRIPT_VERBS[pieces[0]], Mention(host=setting.host, name=name), command)
-    listens = bool(option(args, "--port", "--listen", "--bind") or setting.port)
-    if (
-        verb in ("serve", "server", "runserver")
-        and not _CHORES.intersection(args[1:2])
-        and (script or len(args) < 2 or listens)
-    ):
-        return _start(command, program, args)
-    if not script and not (setting.background and listens):
-        return None
-    hinted = bool(_HINTS.intersection(pieces)) or program.endswith(".jar")
-    if (serverish and not operands(args[:1])) or (setting.background and (listens or serverish)):
-        return _start(command, program, args)
+    if known and pieces[0] in ("run", "start", "launch", "serve"):
+        return _start(command, known, args)
     action = _start(command, program, args)
-    likely = hinted or program.endswith(" run")
-    return action._replace(mention=replace(action.mention, usual_name=program if likely else ""), if_serves=True)
-
-
-def _run_by_path(command: Command) -> bool:
-    return f"/{command.program}" in command.text and f"bin/{command.program}" not in command.text
+    serverish = not _SERVER_WORDS.isdisjoint(pieces) or pieces[0] == "start"
+    if verb in ("serve", "runserver") or (serverish and not operands(args[:1])):
+        return action
+    likely = pieces[0] in _LIKELY or program.endswith(".jar")
+    if setting.background and (serverish or likely or verb == "server" or action.mention.port or " run" in program):
+        return action
+    hinted = likely or " run" in program or not _HINTS.isdisjoint(pieces)
+    mention = replace(action.mention, usual_name=program if hinted else "")
+    return action._replace(mention=mention, if_serves=True, likely=likely)
 
 
 def _start(command: Command, name: str, args: Sequence[str], server: Server | None = None) -> Action:
@@ -289,7 +287,7 @@ def _start(command: Command, name: str, args: Sequence[str], server: Server | No
         port=port[1] if port else "",
         usual_port=server.port if server else "",
         line=f"{command.line[:300]} {command.text[:100]}",
-        log="" if setting.writes.startswith("/dev/") else basename(setting.writes),
+        log="" if setting.writes.startswith("/dev/") else basename(setting.writes or setting.copy),
         terminal=setting.terminal,
     )
     daemon = any(word in ("-d", "-D", "--daemon", "--daemonize", "--detach", "--fork") for word in args)

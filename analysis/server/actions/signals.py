@@ -17,7 +17,7 @@ NOT_SERVERS = names(
     "pytest jest vitest mocha playwright cypress tsc eslint make cmake ninja cargo rustc gcc cc1plus clang gradle "
     "pip apt apt-get dpkg git rsync scp wget curl tail sleep watch find grep rg less vim nano top htop tcpdump "
     "chrome chromium chromium-browser chromedriver firefox safari finder dock xcodebuild simulator ffmpeg "
-    "ssh ssh-agent gpg-agent"
+    "ssh ssh-agent gpg-agent xvfb test build install train"
 )
 _PKILL_OPTIONS = names("-u -U -g -G -P -s -t -F --signal --parent --pidfile")
 _SIGNAL = re.compile(r"-(\d+|(?:SIG|sig)\w+|[A-Z]{3,}\d?|hup|usr[12]|term|kill|int|stop|cont)")
@@ -41,8 +41,8 @@ def is_housekeeping(line: str) -> bool:
 
 def killed(command: Command) -> Iterator[Action]:
     for mention in _victims(command):
-        if not is_housekeeping(mention.pattern or mention.line):
-            yield Action("kill", replace(mention, host=command.setting.host), command)
+        if not is_housekeeping(mention.pattern):
+            yield Action("kill", replace(mention, host=command.setting.host), command, if_known=bool(mention.line))
 
 
 def by_pattern(pattern: str) -> Mention:
@@ -99,7 +99,13 @@ def _by_id(command: Command, args: Sequence[str]) -> Sequence[Mention]:
     for feeder in feeders:
         if found := looked_up(feeder):
             return found
-    return [Mention()] if feeders or operands(args) else []
+    if pid_file := re.search(r"\$\(< ?(\S+\.pid)\)", " ".join(args)[:300]):
+        return [_by_pid_file(pid_file[1])]
+    return [Mention()] if feeders or set(operands(args)) - {"$$"} else []
+
+
+def _by_pid_file(path: str) -> Mention:
+    return Mention(usual_name=basename(path).removesuffix(".pid").strip(".")[:60])
 
 
 def looked_up(feeder: Command) -> Sequence[Mention]:
@@ -114,7 +120,9 @@ def looked_up(feeder: Command) -> Sequence[Mention]:
             return [Mention(port=port[1])]
         return [by_pattern(words[0])]
     if feeder.program == "cat":
-        return [Mention(name=basename(words[0]).removesuffix(".pid").strip("."), pattern=words[0][:200])]
+        return [_by_pid_file(words[0])]
+    if feeder.program == "awk" and (searched := re.match(r"/([^/]+)/", words[0])):
+        return [by_pattern(searched[1])]
     return []
 
 

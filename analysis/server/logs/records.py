@@ -1,5 +1,6 @@
 """The objects in a JSON server log: one a line, one after another, in an array, or under `items`."""
 
+import re
 from collections.abc import Iterator
 
 from analysis.readers.fields import Json
@@ -12,7 +13,11 @@ _TRIED = 5  # lines at the start, of which the first may be cut or be a heading
 
 def json_records(file: LogFile, reading: Reading) -> Iterator[Json]:
     """Yields nothing if the file is not JSON."""
-    first = [_record(line) for line in file.head.split("\n", _TRIED)[:_TRIED] if not line.startswith((" ", "\t"))]
+    first = [
+        _record(line)
+        for line in re.split(r"\r\n?|\n", file.head, maxsplit=_TRIED)[:_TRIED]
+        if not line.startswith((" ", "\t"))
+    ]
     if not file.head.startswith("[") and any(record and "items" not in record for record in first):
         yield from _by_line(file, reading)
     elif file.head.startswith("{") or (file.head.startswith("[") and file.head[1:].lstrip().startswith("{")):
@@ -34,10 +39,11 @@ def _record(line: str) -> Json | None:
 
 
 def _by_line(file: LogFile, reading: Reading) -> Iterator[Json]:
-    for number, line in enumerate(file.lines(), 1):
+    lines = (piece for line in file.lines() for piece in line.split("\r"))
+    for number, line in enumerate(lines, 1):
         if (record := _record(line)) is not None:
             yield record
-        elif line.strip() and not line.startswith("-- "):
+        elif line.strip() and not line.lstrip().startswith(("-- ", "#", "//", "```")):
             reading.skip("with damaged JSON", f"line {number}")
 
 

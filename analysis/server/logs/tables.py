@@ -60,7 +60,7 @@ class Layout(NamedTuple):
 
 def csv_layout(head: str) -> Layout | None:
     """Finds the header, which may follow a title, or failing that a first row of time, kind and text."""
-    lines = re.split(r"\r\n?|\n", head)[: 4 * _PREAMBLE]
+    lines = list(islice(_csv_lines(head.replace("\r\n", "\n").split("\n")), 4 * _PREAMBLE))
     for delimiter in _DELIMITERS:
         try:
             rows = list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), _PREAMBLE))
@@ -75,8 +75,7 @@ def csv_layout(head: str) -> Layout | None:
 
 
 def csv_rows(lines: Iterable[str], layout: Layout) -> Iterator[Row]:
-    pieces = (f"{piece}\n" for line in lines for piece in line.split("\r"))
-    reader = csv.reader(pieces, delimiter=layout.delimiter, skipinitialspace=True)
+    reader = csv.reader(_csv_lines(lines), delimiter=layout.delimiter, skipinitialspace=True)
     try:
         for cells in islice(reader, layout.skip, None):
             if any(cell.strip() for cell in cells) and cells != layout.header:
@@ -86,6 +85,13 @@ def csv_rows(lines: Iterable[str], layout: Layout) -> Iterator[Row]:
                 yield _row(f"line {reader.line_num}", cells, layout.columns, layout.header)
     except csv.Error as error:
         raise LogError(f"The CSV cannot be read at line {reader.line_num}: {error}.") from None
+
+
+def _csv_lines(lines: Iterable[str]) -> Iterator[str]:
+    """Old Macs end lines with CR, and a table pasted from a chat comes in a code fence."""
+    for line in lines:
+        for piece in line.split("\r"):
+            yield "\n" if piece.startswith("```") else f"{piece}\n"
 
 
 def is_json_row(record: Json) -> bool:

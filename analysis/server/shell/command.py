@@ -19,9 +19,10 @@ class Setting(Struct, frozen=True, kw_only=True):
     timed: bool = False  # `timeout` will end it
     fallback: bool = False  # it runs only if something before it fails
     gated: bool = False  # it runs only if something before it, that may well fail, succeeds
-    branch: str = ""  # "if", "while" or "case", when it is part of one
+    branch: str = ""  # "if", "case", "while" or "until", when it is part of one
     piped: bool = False  # another command takes its output
     writes: str = ""  # the file that takes its output
+    copy: str = ""  # and the one that `tee` copies it to
     port: str = ""  # from PORT=… in its environment
     stdin: str | None = None  # a here-document, or text piped from `echo`
     feeders: tuple["Command", ...] = ()  # commands whose output, or process id, it is given
@@ -33,6 +34,7 @@ class Command(Struct, frozen=True):
     args: Sequence[str]
     text: str  # as written, with its prefixes
     setting: Setting
+    local: bool = False  # a project's own file or module, as opposed to an installed tool
 
     @property
     def line(self) -> str:

@@ -4,22 +4,19 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-import tree_sitter_bash
 from msgspec.structs import replace
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from analysis.server.shell.command import Command, Setting, basename, names, operands
-from analysis.server.shell.wrappers import WRAPPERS, unwrap
+from analysis.server.shell.syntax import LONGEST, SHORT, shortened, syntax_tree
+from analysis.server.shell.wrappers import SHELLS, WRAPPERS, unwrap
 
-LONGEST = 50_000  # characters parsed for one call, nested scripts included
-SHORT = 2_000  # longer commands share a much smaller cache
 DEEPEST = 12  # scripts within scripts
 _NESTING = 120  # syntax nodes within one another
 _WORK = 20_000  # nodes visited for one call: loops and functions can multiply a script
 _ROUNDS = 8  # values of a `for` loop that are followed
 _VALUE = 2_000  # characters of a variable
 
-_BASH = Language(tree_sitter_bash.language())
 _TOP = Setting()
 _PLAIN = re.compile(r"[\w./][\w./+-]*(?: [\w ./:=,@%+-]*)?")
 _KEYWORDS = names("if for while until case function select export declare local readonly unset typeset")
@@ -28,6 +25,8 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _QUOTED_ESCAPE = re.compile(r'\\([$`"\\])|\\\n')
 _VARIABLE = re.compile(r"(?<!\\)\$\{?(\w+)\}?")
 _DEFAULT = re.compile(r"\$\{(\w+):?[-=]([^${}]*)\}")
+_TEE = re.compile(r"tee (?:-a )?([\w./~-]+)")
+_BRACES = re.compile(r"([^{}$]*)\{([\w.-]+(?:,[\w.-]+){1,8})\}([^{}]*)")
 _STRAY = names("\" ' ` << <<- heredoc_start")
 _RELIABLE = names("cd sleep export source . echo printf mkdir rm touch chmod set true date pushd cp cat :")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
@@ -35,7 +34,7 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 def commands_of(script: str) -> Sequence[Command]:
     """Every command that a script would run, through its wrappers. The result is shared: do not change it."""
-    return _short(script) if len(script) <= SHORT else _long(script[:LONGEST])
+    return _short(script) if len(script) <= SHORT else _long(shortened(script))
 
 
 def _parse(script: str) -> Sequence[Command]:
@@ -45,7 +44,7 @@ def _parse(script: str) -> Sequence[Command]:
 
 
 _short = lru_cache(maxsize=2048)(_parse)
-_long = lru_cache(maxsize=16)(_parse)
+_long = lru_cache(maxsize=16)(_parse)  # few, to bound the memory
 
 
 def _text(node: Node) -> str:
@@ -59,6 +58,7 @@ class _Walk:
         self.sources: dict[str, Sequence[Command]] = {}  # the commands that gave a variable its value
         self.functions: dict[str, Node] = {}
         self.files: dict[tuple[str, str], str] = {}  # scripts that this one writes, by host and name
+        self.at_exit = ""  # what `trap … EXIT` has put off until the script ends
         self.characters = 2 * LONGEST
         self.work = _WORK
         self.nesting = 0
@@ -70,7 +70,10 @@ class _Walk:
         if _PLAIN.fullmatch(script) and (words := script.split())[0] not in _KEYWORDS:  # no syntax to parse
             self.run(words, script, setting)
         elif script:
-            self.statement(Parser(_BASH).parse(script.encode(errors="replace")).root_node, setting)
+            outer, self.at_exit = self.at_exit, ""
+            self.statement(syntax_tree(script), setting)
+            trap, self.at_exit = self.at_exit, outer
+            self.script(trap, replace(setting, depth=setting.depth + 1))
 
     def statement(self, node: Node, setting: Setting, redirects: Sequence[Node] = ()) -> None:
         self.work -= 1
@@ -94,7 +97,7 @@ class _Walk:
             case "function_definition":  # runs only when called
                 self.functions[_text(node.named_children[0])] = node.named_children[-1]
             case "if_statement" | "while_statement" | "case_statement":
-                self._block(node, replace(self._redirected(setting, redirects, []), branch=node.type.partition("_")[0]))
+                self._block(node, replace(self._redirected(setting, redirects, []), branch=_branch(node)))
             case "comment" | "heredoc_body" | "raw_string" | "word":
                 pass
             case _:
@@ -136,9 +139,10 @@ class _Walk:
 
     def _pipeline(self, stages: Sequence[Node], setting: Setting, redirects: Sequence[Node]) -> None:
         start = len(self.commands)
+        tee = _TEE.fullmatch(_text(stages[-1])) if len(stages) > 1 else None
         for position, stage in enumerate(stages):
             last = position == len(stages) - 1
-            own = setting if last else replace(setting, piped=True)
+            own = setting if last else replace(setting, piped=True, copy=tee[1] if tee else "")
             self.statement(stage, self._fed(own, start) if position else own, redirects if last else ())
 
     def _fed(self, setting: Setting, start: int) -> Setting:
@@ -179,6 +183,8 @@ class _Walk:
         own = self._redirected(setting, redirects, parts) if redirects else setting
         feeders: list[Command] = []
         words = self._words(parts, setting, feeders)
+        if words[:1] == ["kill"] and words[-1].startswith("%"):
+            feeders += self.sources.get("!", ())
         if feeders:
             own = replace(own, feeders=(*own.feeders, *feeders)[-8:])
         if "PORT" in self.values and not own.port:
@@ -228,6 +234,8 @@ class _Walk:
             word = self._word(node, setting, feeders)
             if node.type in ("simple_expansion", "expansion") and "$(" not in word and "`" not in word:
                 words += word.split()
+            elif node.type == "concatenation" and (braces := _BRACES.fullmatch(_text(node))):
+                words += [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
             else:
                 words.append(word)
         return words
@@ -278,6 +286,7 @@ class _Walk:
 
     def run(self, words: Sequence[str], text: str, setting: Setting) -> None:
         """Take the wrappers off one simple command, and keep what is left."""
+        interpreted = False
         for _ in range(DEEPEST):
             if not words:
                 return
@@ -286,14 +295,15 @@ class _Walk:
                 program = "python"
             inner = unwrap(program, args, setting) if program in WRAPPERS else None
             if inner is None:
-                self._keep(Command(program, args, text, setting))
+                local = interpreted or ("/" in words[0] and "bin/" not in words[0])
+                self._keep(Command(program, args, text, setting, local))
                 return
             if inner.keep:
                 self.commands.append(Command(program, args, text, inner.setting))
             if isinstance(inner.what, str):
                 self.script(inner.what, replace(inner.setting, depth=setting.depth + 1))
                 return
-            words, setting = inner.what, inner.setting
+            words, setting, interpreted = inner.what, inner.setting, program == "python" or program in SHELLS
 
     def _keep(self, command: Command) -> None:
         setting = command.setting
@@ -301,6 +311,8 @@ class _Walk:
             if setting.depth < DEEPEST:
                 self.values.update({str(number): word for number, word in enumerate(command.args[:9], 1)})
                 self.statement(self.functions[command.program], replace(setting, depth=setting.depth + 1))
+        elif command.program == "trap" and "EXIT" in command.args[1:]:
+            self.at_exit = command.args[0]
         elif (script := self.files.get((setting.host, command.program))) is not None:
             self.script(script, replace(setting, depth=setting.depth + 1))
         else:
@@ -309,6 +321,12 @@ class _Walk:
                 name = basename(setting.writes if command.program == "cat" else "".join(operands(command.args)[:1]))
                 if name.endswith(".sh"):
                     self.files[setting.host, name] = setting.stdin
+
+
+def _branch(node: Node) -> str:
+    keyword, condition = node.children[0].type, node.child_by_field_name("condition")
+    negated = condition is not None and _text(condition).startswith("!")
+    return "until" if keyword == "while" and negated else keyword
 
 
 def _unescaped(source: bytes) -> str:

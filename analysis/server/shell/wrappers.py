@@ -1,6 +1,7 @@
 """Commands that run another command. To add a plain prefix, add a row to PREFIXES."""
 
 import re
+import shlex
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -173,6 +174,12 @@ def _cloud_ssh(args: Sequence[str], setting: Setting) -> Inner | None:
     return _remote(hosts[0] if hosts else "default", option(own, "--command", "-c") or " ".join(tail), setting)
 
 
+def _parallel_ssh(args: Sequence[str], setting: Setting) -> Inner | None:
+    hosts = option(args, "-w", "-H").replace(",", " ").split()[:8]
+    script = shlex.quote(" ".join(args[first_operand(args, ("-w", "-H", "-l", "-t")) :]))
+    return Inner("\n".join(f"ssh {shlex.quote(host)} {script}" for host in hosts), setting)
+
+
 def _remote(destination: str, script: str, setting: Setting) -> Inner:
     host = host_name(destination) or setting.host
     setting = replace(setting, host=host, container="", port="", feeders=())
@@ -267,6 +274,7 @@ _SPECIAL: dict[str, Callable[[Sequence[str], Setting], Inner | None]] = {
     **dict.fromkeys(("docker-compose", "podman-compose"), _container_exec),
     **dict.fromkeys(("kubectl", "oc"), _kubectl),
     **dict.fromkeys(("mise", "doppler", "op", "infisical", "dotenvx"), _after_dashes),
+    **dict.fromkeys(("pdsh", "clush", "pssh", "parallel-ssh"), _parallel_ssh),
     "concurrently": _concurrently,
     "systemd-run": _systemd_run,
     "command": _command,

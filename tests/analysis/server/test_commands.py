@@ -70,6 +70,8 @@ KILLS = [
     ("for p in $(pgrep -f ollama); do kill -9 $p; done", "kill ollama"),
     ('pgrep -f ollama | while read p; do kill "$p"; done', "kill ollama"),
     ("kill $(cat /run/shop.pid)", "kill shop"),
+    ("kill $(<shop.pid)", "kill shop"),
+    ("ps aux | awk '/vllm/ {print $2}' | xargs kill", "kill vllm"),
     ("npx kill-port 3000", "kill port 3000"),
     ("taskkill /F /IM node.exe", "kill node"),
     ("tmux kill-session -t vllm", "kill vllm"),
@@ -105,11 +107,18 @@ LAUNCHES = [
     ("nohup python api.py --port 9000 > api.log 2>&1 &", "start api.py"),
     ("./target/release/shop serve --port 9000", "start shop"),
     ("bash scripts/start_server.sh", "start start_server.sh"),
+    ("nohup bash /opt/run_vllm.sh > v.log &", "start vllm"),
+    ("nohup java -Xmx2g -jar target/shop.jar &", "start shop.jar"),
+    ("node index.js &", "start index.js"),
+    ("go run . &", "start go run"),
+    ("python -m shop.server", "start shop.server"),
+    ("acme serve --port 4096", "start acme"),
     ("./restart.sh", "restart server"),
     ("./ctl.sh restart", "restart ctl.sh"),
     ("redis-server --daemonize yes", "start redis"),
     ("concurrently 'npm:dev' 'uvicorn app:app'", "start npm dev, start uvicorn"),
     ("npm run dev & PID=$!; sleep 5; kill $PID", "start npm dev, kill npm dev"),
+    ("vite & trap 'kill $!' EXIT; sleep 5", "start vite, kill vite"),
     ("npm run dev & sleep 5; kill %1", "start npm dev, kill npm dev"),
 ]
 WRAPPED = [
@@ -138,6 +147,10 @@ WRAPPED = [
     ("tmux send-keys -t llm:0 'cd /srv && vllm serve m' Enter", "start vllm"),
     ("screen -dmS llm bash -c 'vllm serve m'", "start vllm"),
     ("(cd api; setsid uvicorn app:app) > log 2>&1", "start uvicorn"),
+    ("pdsh -w a1,a2 systemctl restart llm", "restart llm on a1, restart llm on a2"),
+    ("docker -H ssh://ops@gpu1 restart api", "restart api on gpu1"),
+    ("systemctl restart shop-{api,jobs}", "restart shop-api, restart shop-jobs"),
+    ("systemctl restart $UNIT", "restart server"),
     ("eval 'systemctl restart api'", "restart api"),
     ('bounce() { systemctl restart "$1"; }; bounce api', "restart api"),
     ("cat > /tmp/go.sh <<'EOF'\nsystemctl restart api\nEOF\nbash /tmp/go.sh", "restart api"),
@@ -162,6 +175,8 @@ DECOYS = [
     "pkill -f 'python -m pytest'",
     "killall Dock",
     "sleep 100 & kill $!",
+    "sleep 100 & kill %1",
+    "python crawl.py & sleep 5; kill $!",
     "pgrep -f vllm",
     "fuser 8080/tcp",
     "lsof -ti:3000",
@@ -226,6 +241,15 @@ DECOYS = [
     "bash -n restart.sh",
     "chmod +x start_server.sh",
     "cat start_server.sh",
+    "mkdir server && cd server && ls server",
+    "(cd server && npm run build) &",
+    "python -m venv server",
+    "./deploy.sh server",
+    "cat src/cat/server.py",
+    "jupyter nbconvert --to notebook a.ipynb",
+    "pkill -f 'npm run build'",
+    "pkill -f train.py",
+    "kill $$",
     "git bisect start",
     "git commit -m 'systemctl restart api after deploys'",
     "git commit -m \"$(cat <<'EOF'\nRestart on failure\n\npkill -f vllm\nEOF\n)\"",
@@ -304,9 +328,16 @@ def test_an_event_points_at_the_call_or_at_its_result():
         "true && " * 5_000 + "x",
         "x | " * 5_000 + "x",
         "cat > f <<E\n" + "x" * 2_000_000 + "\nE",
+        "x " + "<1>" * 20_000,
         "\ud800 \0 '",
     ],
     ids=lambda command: ascii(command[:12]),
 )
 def test_a_monstrous_command_is_read_as_far_as_is_sensible(command):
     assert told(f"docker stop api\n{command}") == "stop api"
+
+
+def test_what_follows_a_very_long_file_is_still_read():
+    assert (
+        told("cat > page.html <<'EOF'\n" + "<p>pkill api</p>\n" * 10_000 + "EOF\ndocker restart web") == "restart web"
+    )

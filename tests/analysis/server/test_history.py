@@ -172,3 +172,37 @@ def test_a_dismissed_event_changes_nothing_but_itself():
 def test_the_busiest_target_comes_first():
     found = history("docker start db", RESTART, RESTART)
     assert [target.name for target in found.targets] == ["api", "db"]
+
+
+def test_a_running_unit_may_still_be_loading():
+    found = history(RESTART, ("systemctl is-active api", "active"), ("curl localhost:8000/health", "", 7), UP)
+    assert states(found) == [(0, "starting"), (1, "up"), (2, "starting"), (3, "up")]
+    assert found.targets[0].ready_seconds == [190]
+
+
+@pytest.mark.parametrize(
+    ("address", "target"),
+    [
+        ("localhost", "vllm on gpu1"),
+        ("10.0.0.7", "vllm on gpu1"),
+        ("gpu1.lan", "vllm on gpu1"),
+        ("gpu2", "port 8000 on gpu2"),
+    ],
+)
+def test_a_check_may_reach_a_remote_server_by_another_address(address, target):
+    found = history("ssh gpu1 'vllm serve m &'", f"curl -f {address}:8000/health")
+    assert found.events[-1].target == target
+
+
+def test_after_a_reboot_nothing_is_known():
+    found = history(RESTART, UP, "sudo reboot")
+    assert (found.events[-1].target, states(found, "api")[-1]) == ("machine", (2, "unknown"))
+
+
+def test_a_pid_file_stands_for_the_running_server():
+    assert told("uvicorn app:app & echo $! > run.pid", "kill $(cat run.pid)") == "start uvicorn, kill uvicorn"
+
+
+def test_a_package_script_is_killed_under_the_name_of_what_it_runs():
+    assert told("npm run dev &", "pkill -f 'next dev'") == "start npm dev, kill npm dev"
+    assert told("npm run dev &", "pkill -f celery") == "start npm dev, kill celery"

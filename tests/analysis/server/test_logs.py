@@ -213,6 +213,8 @@ def test_supervisord_and_pm2(read):
         f"time,kind,text\n{int(START + 300) * 1000},oom,it died\n",
         "time,kind,text\n2026年3月14日 09:05,oom,it died\n".encode("utf-16"),
         json_lines({"time": "2026-03-14T10:05:00+01:00", "kind": "oom", "text": "it died"}),
+        "```csv\ntime,kind,text\n2026-03-14 09:05,oom,it died\n```\n",
+        '# mine\r{"time": "2026-03-14 09:05", "kind": "oom", "text": "it died"}\r',
         json.dumps([{"ts": START + 300, "event": "OOM", "message": "it died"}]),
     ],
 )

@@ -50,6 +50,8 @@ ALONE = [
     ("curl -sf localhost:81/health > /dev/null && echo 'API is up'", "API is up", 0, "ready port 81"),
     (f"for i in 1 2 3; do {CODE}; done", "000000200", 0, "unready port 8000, ready port 8000"),
     (f"{CODE}; echo; {CODE.replace('8000', '9000')}", "200\n000", 7, "ready port 8000, unready port 9000"),
+    ("until curl -sf localhost:81/health; do sleep 1; done", "", 0, "ready port 81"),
+    ("timeout 9 sh -c 'while ! nc -z localhost 81; do sleep 1; done'", "", 124, "unready port 81"),
     ("nc -z db1 5432", "", 1, "unready port 5432 on db1"),
     ("pg_isready", "/tmp:5432 - accepting connections", 0, "ready postgres"),
 ]
@@ -78,6 +80,7 @@ NOTHING = [
     ("curl -s https://example.org/data.json", '{"status": "ok"}', 0),
     ("curl -s localhost:3000/orders", '{"status": "failed"}', 0),
     ("curl -s localhost:3000/health > /dev/null; echo ok", "ok", 0),
+    ("while curl -sf localhost:81/health; do sleep 1; done", "", 0),
     ("sleep 100", "", 137),
 ]
 AFTER_LAUNCH = [
@@ -93,6 +96,7 @@ AFTER_LAUNCH = [
     ("tail /tmp/llm.log", "2026-03-14 08:50:00 RuntimeError: CUDA out of memory.", ""),
     ("tail /tmp/other.log", TRACEBACK, ""),
     ("tail /tmp/llm.log; pytest", TRACEBACK, ""),
+    ("tail /tmp/llm.log; dmesg | tail", TRACEBACK, "crash vllm"),
     ("cat app.py", 'print("Running on http://localhost:8001")', ""),
     ("curl -s localhost:8001/v1/completions -d '{}'", '{"id": "x"}', "ready vllm"),
     ("dmesg | tail -1", "Out of memory: Killed process 77 (python3) total-vm:1kB", "oom vllm"),
@@ -155,9 +159,18 @@ def test_later_output_belongs_to_the_call_that_it_continues():
 
 
 def test_a_background_program_is_a_server_once_it_shows_itself_one():
-    launch = "nohup python app.py > out.log 2>&1 &"
+    launch = "nohup python main.py > out.log 2>&1 &"
     assert told(launch, ("tail out.log", "epoch 1\nKilled")) == ""
-    assert told(launch, ("tail out.log", "Running on http://0.0.0.0:5000")) == "start app.py, ready app.py"
-    assert told(launch, (CODE, "200")) == "start app.py, ready app.py"
+    assert told(launch, ("tail out.log", "Running on http://0.0.0.0:5000")) == "start main.py, ready main.py"
+    assert told(launch, (CODE, "200")) == "start main.py, ready main.py"
+    in_tmux = "tmux new -d -s w 'bash go.sh 2>&1 | tee w.log'"
+    assert told(in_tmux, ("tail w.log", "Load weight begin.")) == "start go.sh, unready go.sh"
+    assert told(call("python app.py", "", None, status="background")) == "start app.py"
     later = call("./shop", "Listening on :9000", None, status="background", continues="c0")
     assert told(call("./shop", "", None, status="background"), later) == "start shop, ready shop"
+
+
+def test_an_undated_kill_of_a_process_older_than_the_launch_is_old():
+    launch = f"{LAUNCH} echo $!", "5000"
+    assert told(launch, ("dmesg", "[7.1] Out of memory: Killed process 4000 (python)")) == "start vllm"
+    assert told(launch, ("dmesg", "[7.1] Out of memory: Killed process 5003 (python)")) == "start vllm, oom vllm"
