@@ -14,13 +14,18 @@ from analysis.readers.log import Reader
 from analysis.readers.window import harness
 
 _STEPS = ("steps",)
-_SIGN = re.compile(r'"schema_version"\s*:\s*"ATIF|"steps"\s*:\s*\[\s*\{[^{}]{0,400}"step_id"')
+_SIGN = re.compile(r'"schema_version"\s*:\s*"ATIF|"step_id"')
 _UNSURE = "ATIF gives a person's message and a benchmark's prompt the same source."
 
 
 def recognises(file: LogFile) -> bool:
-    start = documents.START.search(file.head, 0, 500)
-    return bool(start and file.head.count("\n", 0, start.start()) < 5 and _SIGN.search(file.head))
+    if not _SIGN.search(file.head):
+        return False
+    header: Json = {}
+    first = next(documents.members(Session(""), file, _STEPS, header), None)
+    return string(header.get("schema_version")).startswith("ATIF") or bool(
+        first and {"step_id", "source"} <= first[1].keys()
+    )
 
 
 def read(files: Sequence[LogFile]) -> Session:

@@ -11,7 +11,15 @@ from analysis.readers.files import HEAD, LogFile
 from analysis.readers.json_stream import BrokenJson, JsonStream
 
 COPY_AGAIN = "Copy the log again once the agent has stopped writing to it."
-START = re.compile(r'(?:\[\s*)?\{\s*"')
+_START = re.compile(r'(?:\[\s*)?\{\s*"')
+_CODE = re.compile(r'''^\s*(?:```|~~~|#+ )|"""|[=(`'"]\s*\Z''', re.MULTILINE)
+
+
+def is_json(file: LogFile) -> bool:
+    """Whether the file is JSON behind a few status lines at most, and not prose or code that quotes some."""
+    found = _START.search(file.head, 0, 2000)
+    front = file.head[: found.start()] if found else ""
+    return bool(found) and front.count("\n") <= 20 and not _CODE.search(front)
 
 
 def members(session: Session, file: LogFile, names: Collection[str], header: Json) -> Iterator[tuple[int, Json]]:
@@ -54,7 +62,7 @@ def _stream(file: LogFile) -> JsonStream:
         text = (text + piece).lstrip()
         if len(text) >= HEAD:
             break
-    found = START.search(text)
+    found = _START.search(text)
     return JsonStream(chain([text[found.start() if found else 0 :]], pieces))
 
 

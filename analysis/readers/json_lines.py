@@ -45,8 +45,6 @@ def opening(file: LogFile) -> list[Json]:
     head = file.head
     if _REFORMATTED.match(head):
         return [record for _, record in islice(documents.values(Session(""), file), 12)]
-    if not _OBJECT.search(head, 0, 2000):
-        return []
     found = _records_in(head)
     if len(found) < 5 and len(head) == HEAD:  # lines as long as the head
         lines = enumerate(islice(file.lines(), _OPENING_LINES), 1)

@@ -22,7 +22,7 @@ from analysis.readers.files import LogFile
 from analysis.readers.json_lines import opening, records, scan
 from analysis.readers.leftovers import Leftovers
 from analysis.readers.log import Reader
-from analysis.readers.window import Spans, Window, as_shell_run, harness
+from analysis.readers.window import Window, as_shell_run, harness
 
 _BOOKKEEPING = ("thinking_level_change", "label", "custom")
 _ENDINGS: dict[str, Ending] = {"stop": "finished", "length": "finished", "aborted": "aborted", "error": "error"}
@@ -50,37 +50,31 @@ def _steps(session: Session, file: LogFile) -> Iterator[Step]:
     yield from translator.window.drain()
 
 
-def _branches(file: LogFile) -> tuple[Spans, set[int]]:
-    """What lies off the path to the last entry, and the entries that leave a message behind."""
-    entries: dict[str, tuple[int, str]] = {}
-    turns: set[int] = set()
+def _branches(file: LogFile) -> tuple[set[str], set[str]]:
+    """The entries off the path to the last one, and those that turn back past a message."""
+    entries: dict[str, tuple[int, str]] = {"": (0, "")}  # position and parent
+    turns: set[str] = set()
     last, last_message = "", 0
-    for ref, record in scan(file, lambda line: '"parentId"' in line):
+    for _, record in scan(file, lambda line: '"parentId"' in line):
         own, parent = string(record.get("id")), string(record.get("parentId"))
-        if not own or own in entries or "parentId" not in record:
+        if own in entries or "parentId" not in record:
             continue
-        if record["parentId"] is not None and parent not in entries:
-            parent = last  # its own was on a damaged line
-        if (entries[parent][0] if parent else -1) < last_message > 0:
-            turns.add(ref)
-        entries[own], last = (ref, parent), own
-        last_message = ref if record.get("type") == "message" or ref in turns else last_message
-    path = []
+        parent = parent if parent in entries else last  # its own was on a damaged line
+        if entries[parent][0] < last_message:
+            turns.add(own)
+            last_message = 0
+        if record.get("type") == "message":
+            last_message = len(entries)
+        entries[own], last = (len(entries), parent), own
     while last:
-        ref, last = entries[last]
-        path.append(ref)
-    spans, start = Spans(), 0
-    for ref in reversed(path):
-        if start < ref:
-            spans.add(start, ref)
-        start = ref + 1
-    return spans, turns
+        last = entries.pop(last)[1]
+    return set(entries) - {""}, turns
 
 
 class _Translator:
     def __init__(self, session: Session, file: LogFile) -> None:
         self.window, self.leftovers = Window(), Leftovers()
-        self.window.undone, self._rewinds = _branches(file)
+        self._undone, self._rewinds = _branches(file)
         self._session = session
         self._forked_at: float | None = None
 
@@ -91,7 +85,8 @@ class _Translator:
         if kind not in _BOOKKEEPING and (key or at) and self.leftovers.repeated(identity, at):
             return
         window.copied = bool(self._forked_at and at and at < self._forked_at)  # a fork's copies keep their times
-        if ref in self._rewinds:
+        window.undone = (ref,) if key in self._undone else ()
+        if key in self._rewinds:
             window.rewound(ref, at)
         # pi adds ids to an older file when it next opens it, so they would not make permanent keys.
         key = digest(at, kind, message.get("role")) if at else key
@@ -144,7 +139,7 @@ class _Translator:
             step.context += closing
         # The entry is stamped when the message is delivered, and the message when it was sent.
         sent = from_milliseconds(message.get("timestamp"))
-        if sent and sent < (self.window.busy_until() or 0):
+        if self.window.sent_while_busy(sent, step.at):
             step.at = sent
             step.marks.acts.append(Act("queued"))
         elif self.window.was_waiting(step.at):  # older versions stamp both at delivery

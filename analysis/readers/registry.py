@@ -3,6 +3,7 @@
 from analysis.readers import atif, copilot, pi
 from analysis.readers.claude_code import reader as claude_code
 from analysis.readers.codex import reader as codex
+from analysis.readers.documents import is_json
 from analysis.readers.files import LogFile
 from analysis.readers.gemini import reader as gemini
 from analysis.readers.log import Reader
@@ -12,13 +13,13 @@ from analysis.readers.opencode import run as opencode_run
 from analysis.readers.plain import json_log as plain_json
 from analysis.readers.plain import transcript as plain_text
 
-READERS: tuple[Reader, ...] = (
+_TEXT = (opencode_markdown.READER, plain_text.READER)
+_JSON = (
     # Single documents come first: one on a single line may be longer than any line is allowed to be.
     opencode_export.READER,
     atif.READER,
     gemini.DOCUMENT_READER,
     plain_json.DOCUMENT_READER,
-    opencode_markdown.READER,
     claude_code.READER,
     codex.READER,
     gemini.READER,
@@ -26,8 +27,8 @@ READERS: tuple[Reader, ...] = (
     copilot.READER,
     opencode_run.READER,
     plain_json.READER,
-    plain_text.READER,
 )
+READERS: tuple[Reader, ...] = (*_TEXT, *_JSON)
 ACCEPTED = (
     "Turnline reads logs of opencode (opencode export ID > session.json), Claude Code, Codex, Gemini CLI, pi and "
     "Copilot CLI, ATIF trajectories, JSON messages with a role and content, and [user]/[assistant] transcripts."
@@ -45,7 +46,8 @@ SOURCE_NAMES = {
 
 
 def detect(file: LogFile) -> Reader | None:
-    return next((reader for reader in READERS if reader.recognises(file)), None)
+    candidates = READERS if is_json(file) else _TEXT
+    return next((reader for reader in candidates if reader.recognises(file)), None)
 
 
 def by_name(name: str) -> Reader:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from analysis.model import Act, Marks, Step, ToolCall, Usage
 from analysis.readers.calls import continuation, person_ran
@@ -21,7 +21,7 @@ class Window:
         self.speaker: Step | None = None  # the last step that is the agent's, the person's or an abort
         self.file = ""  # these three are stamped on each step that is added
         self.copied = False
-        self.undone = Spans()
+        self.undone: Container[int] = ()  # refs
         self._held: deque[Step] = deque()
         self._open: dict[str, deque[ToolCall]] = {}  # calls that await a result; a scrubbed log repeats ids
 
@@ -112,7 +112,12 @@ class Window:
             for name in usage.__struct_fields__:
                 setattr(total, name, getattr(total, name) + getattr(usage, name))
 
-    def busy_until(self) -> float | None:
+    def sent_while_busy(self, sent: float | None, delivered: float | None) -> bool:
+        """Whether a message was typed before the agent's last activity. A clock that stepped back is no proof."""
+        until = self._busy_until()
+        return sent is not None and until is not None and sent < until <= (delivered or until) + _TOO_SOON
+
+    def _busy_until(self) -> float | None:
         """When the agent was last seen working, unless the person has spoken since."""
         step = self.speaker
         if not step or (step.role == "user" and not step.ending and Act("queued") not in step.marks.acts):
@@ -123,7 +128,7 @@ class Window:
 
     def was_waiting(self, at: float | None) -> bool:
         """Whether a message that is stamped when it is delivered, not when it was typed, had been queued."""
-        until = self.busy_until()
+        until = self._busy_until()
         return at is not None and until is not None and 0 < at - until < _TOO_SOON and not self.copied
 
     def _release(self) -> Step:
@@ -150,8 +155,8 @@ class Spans:
             del self._edges[-2:]
         self._edges += [start, end]
 
-    def __contains__(self, ref: int) -> bool:
-        return bisect_right(self._edges, ref) % 2 == 1
+    def __contains__(self, ref: object) -> bool:
+        return isinstance(ref, int) and bisect_right(self._edges, ref) % 2 == 1
 
 
 def harness(reason: str) -> Marks:

@@ -39,13 +39,14 @@ _NO_CONVERSATION = "Claude Code wrote only titles and file snapshots to this fil
 
 
 def recognises(file: LogFile) -> bool:
-    return any(_names_session(record) or _stub_id(record) for record in opening(file))
+    first = opening(file)
+    if any(record.get("agentId") == "model-calls" for record in first):  # a side file of raw requests
+        return False
+    return any(_names_session(record) or _stub_id(record) for record in first)
 
 
 def _names_session(record: Json) -> bool:
     kind = string(record.get("type"))
-    if obj(record.get("attachment")).get("type") == "model_call":  # a side file of raw requests
-        return False
     if kind in _CONVERSATION:
         return "parentUuid" in record or (isinstance(record.get("message"), dict) and "uuid" in record)
     return "sessionId" in record and kind in ("queue-operation", "permission-mode", "mode", "last-prompt")
@@ -186,7 +187,7 @@ class _Translator:
             entry = self._queue.claim(step.text if step.marks.command else text_of(content))
             sent = from_milliseconds(record.get("sentAtMs")) or (entry.at if entry else None)
             # Some clients pass every prompt through the queue, so being there proves nothing.
-            if record.get("promptSource") == "queued" or (sent and sent < (window.busy_until() or 0)):
+            if record.get("promptSource") == "queued" or window.sent_while_busy(sent, at):
                 step.at = sent or at
                 step.marks.acts.append(Act("queued"))
         if ref in self._history.rewinds:

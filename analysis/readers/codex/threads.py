@@ -81,8 +81,12 @@ def undone_in(part: Part, later: Sequence[Part]) -> Spans:
     cut = min((other.base for other in later if other.base is not None), default=None)
     spans = Spans()
     prompts: list[int] = []
+    previous: Json = {}
     for ref, record in scan(part.file, lambda line: cut is not None or '"user"' in line or "_rolled_back" in line):
         payload = obj(record.get("payload"))
+        if record == previous:
+            continue
+        previous = record
         if cut is not None and count(record.get("ordinal")) >= cut:
             spans.add(ref, _END)
             break

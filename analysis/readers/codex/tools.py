@@ -168,7 +168,7 @@ class Tools:
             began = call.ended - float(wall[1])
             call.started = began if began > call.started + 2 else call.started
         running = " ".join(still.groups()) if (still := _RUNNING.search(header)) else ""
-        if body.startswith("{") and "output" in (result := obj(embedded(body))) and body.count("\n{") == 0:
+        if (not header or header.startswith("Script ")) and (result := _result_in(body)):
             call.output = text_of(result["output"])
             call.exit_code = integer(result.get("exit_code", obj(result.get("metadata")).get("exit_code")))
             running = running or (f"session {session}" if (session := integer(result.get("session_id"))) else "")
@@ -185,3 +185,9 @@ class Tools:
             call.status = "blocked"
         elif header.startswith("Script failed") or (not header and _FAILED.match(text)):
             call.status = "error"
+
+
+def _result_in(text: str) -> Json:
+    """A command's whole result as JSON, as older versions write it and as scripts often print it."""
+    result = obj(embedded(text)) if text.startswith("{") and "\n{" not in text else {}
+    return result if "output" in result and not result.keys().isdisjoint(("metadata", "wall_time_seconds")) else {}

@@ -15,7 +15,6 @@ from analysis.readers.plain.messages import role_of, steps_of, unwrapped
 _LISTS = ("messages", "conversation")
 _LIST = re.compile(r'"(?:messages|conversation)"\s*:\s*\[')
 _LONG_PREAMBLE = re.compile(r'\{\s*"(?:model|system|tools|instructions)"')
-_START = re.compile(r'(?:[^{\[\n]*\n){0,3}[^{\[\n]*\{\s*"')  # after a status line at most
 
 
 def recognises(file: LogFile) -> bool:
@@ -27,7 +26,7 @@ def recognises(file: LogFile) -> bool:
 
 def recognises_document(file: LogFile) -> bool:
     head = file.head
-    if not _START.match(head) or not (_LIST.search(head) or (len(head) == HEAD and _LONG_PREAMBLE.match(head))):
+    if not (_LIST.search(head) or (len(head) == HEAD and _LONG_PREAMBLE.search(head, 0, 2000))):
         return False
     return any(_is_message(record) for _, record in islice(documents.members(Session(""), file, _LISTS, {}), 3))
 
