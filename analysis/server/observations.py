@@ -208,12 +208,12 @@ def _checks(plan: Plan, call: ToolCall, output: str) -> Iterator[Observation]:
     if plan.sources or plan.quotes:  # a log may well say "Connection refused" of something else
         verdicts = [seen for seen in verdicts if seen.suggests != "down" or seen.line.startswith(("curl:", "nc:"))]
     if plan.waits and len(probes) == 1 and call.status in ("ok", "timeout") and not _ends_ready(verdicts):
-        passed = call.status == "ok" and call.exit_code == 0
+        passed = call.status == "ok" and not call.exit_code
         verdicts.append(Finding("ready" if passed else "unready", plan.probes[-1].command.text))
     elif not verdicts and len(probes) == 1 and call.status == "ok":
         last = plan.probes[-1]
         alone = not (plan.sources or plan.quotes or plan.job)
-        exit_code = (call.exit_code or 0) if last.command is plan.last else None
+        exit_code = call.exit_code if last.command is plan.last else None
         verdicts = [verdict] if (verdict := verdict_by_exit(last, exit_code, output if alone else "")) else []
     stale = plan.last_probe < plan.last_action
     for number, probe in enumerate(probes):

@@ -18,6 +18,7 @@ from analysis.server.output.processes import Listings, launched_ids
 from analysis.server.output.symptoms import READINESS, symptoms_in
 from analysis.server.plan import Plan, plan_of
 from analysis.server.sighting import Sighting
+from analysis.server.targets import NEARBY
 
 _CONFIRMING_STEPS = 8  # how soon a check must follow a launch to show that it was of a server
 _CLOCK_SLACK = 30  # seconds by which a server's clock may be behind the agent's
@@ -42,6 +43,7 @@ class ServerWatcher:
         self._running: dict[str, _Running] = {}
         self._unproven: dict[str, Sighting] = {}  # by host: the last launch of what may be a server
         self._starts: dict[tuple[str, str], Sighting] = {}  # the last start, by host and name or log
+        self._answered: dict[tuple[str, str], bool] = {}  # by host and port: how its last check went
         self._lines: dict[int, int] = {}  # the step that showed each line of a log, by its hash
 
     def see(self, number: int, step: Step) -> None:
@@ -134,13 +136,12 @@ class ServerWatcher:
     def _note(self, number: int, step: Step, call: ToolCall, seen: Observation) -> None:
         finding, mention = seen.finding, seen.mention
         if launch := self._unproven.get(mention.host):
-            own_log = (mention.log or mention.terminal or None) in (launch.mention.log, launch.mention.terminal)
-            telling = finding.kind == "ready" or (finding.kind == "unready" and finding.need == "nothing")
-            checked = bool(mention.port) and number - launch.event.step <= _CONFIRMING_STEPS and not seen.from_log
-            if (own_log and telling) or (checked and launch.mention.usual_name):
-                self._confirm(mention.host)
-            elif own_log:  # the log of a job, as far as is known
+            if self._proves(launch, seen, number):
+                self._add(launch)
+            elif _is_own_output(launch, seen):  # the log of a job, as far as is known
                 return
+        if mention.port and finding.kind in ("ready", "unready"):
+            self._answered[mention.host, mention.port] = finding.kind == "ready"
         event = _event(number, step, call, finding.kind, finding.line, done=False)
         event.suggests = finding.suggests
         if not (seen.from_log and self._is_old(seen, event)):
@@ -155,6 +156,19 @@ class ServerWatcher:
                 )
             )
 
+    def _proves(self, launch: Sighting, seen: Observation, number: int) -> bool:
+        """Whether an observation shows that what was launched is a server."""
+        finding, mention = seen.finding, seen.mention
+        if _is_own_output(launch, seen):
+            return finding.kind == "ready" or (finding.kind == "unready" and finding.need == "nothing")
+        if seen.from_log or not mention.port or number - launch.event.step > _CONFIRMING_STEPS:
+            return False
+        answered = self._answered.get((mention.host, mention.port))
+        started = self._starts.get((mention.host, ""))  # a known server that is still loading explains it better
+        rival = started is not None and launch.event.step - started.event.step <= NEARBY
+        came_up = finding.kind == "ready" and answered is False and not rival
+        return came_up or (bool(launch.mention.usual_name) and not answered and not rival)
+
     def _is_old(self, seen: Observation, event: ServerEvent) -> bool:
         """Whether a log's line was shown before, or was written before the server's last start."""
         host, source = seen.mention.host, seen.mention.log or seen.mention.name
@@ -168,6 +182,10 @@ class ServerWatcher:
         # Each start may write the same words again, but not with the same time or process id.
         start = own or latest
         return bool(seen.finding.pid) or seen.age is not None or start is None or start.event.step <= shown
+
+
+def _is_own_output(launch: Sighting, seen: Observation) -> bool:
+    return (seen.mention.log or seen.mention.terminal or None) in (launch.mention.log, launch.mention.terminal)
 
 
 def _written_before(start: ServerEvent, seen: Observation, event: ServerEvent) -> bool:

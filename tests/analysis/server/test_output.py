@@ -174,3 +174,14 @@ def test_an_undated_kill_of_a_process_older_than_the_launch_is_old():
     launch = f"{LAUNCH} echo $!", "5000"
     assert told(launch, ("dmesg", "[7.1] Out of memory: Killed process 4000 (python)")) == "start vllm"
     assert told(launch, ("dmesg", "[7.1] Out of memory: Killed process 5003 (python)")) == "start vllm, oom vllm"
+
+
+def test_a_port_that_comes_up_after_a_launch_shows_what_it_was():
+    down, up, launch = (CODE, "000", 7), (CODE, "200"), "python stubs.py &"
+    assert told(down, launch, up) == "unready stubs.py, start stubs.py, ready stubs.py"
+    assert told(up, launch, up) == "ready port 8000, ready port 8000"
+    assert told("vllm serve m &", down, launch, up) == "start vllm, unready vllm, ready vllm"
+
+
+def test_a_silent_check_with_no_exit_code_says_nothing():
+    assert told(("curl -s localhost:8000/health", "", None)) == ""
