@@ -68,7 +68,7 @@ class ServerWatcher:
     def _ran(self, number: int, step: Step, call: ToolCall) -> None:
         plan = plan_of(call.subject)
         actions = self._act(number, step, call, plan) if _may_act(plan, call) else []
-        if call.status == "background":
+        if call.status in ("background", "unfinished"):
             self._running[call.id] = _Running(plan, actions)
             if len(self._running) > _MOST_RUNNING:
                 del self._running[next(iter(self._running))]
@@ -82,12 +82,19 @@ class ServerWatcher:
         if running is None:
             return
         plan, actions = running
-        if not actions and plan.actions and _sounds_like_server(call.output):
-            actions += [action for action in plan.actions if action.if_serves][-1:]
-            for action in actions:
-                self._confirm(action.mention.host)
-        if call.status != "background":  # what has ended by itself was a job
-            self._unproven = {h: s for h, s in self._unproven.items() if s.event.call_id != call.continues}
+        for host, launch in list(self._unproven.items()):
+            if launch.event.call_id == call.continues and _sounds_like_server(call.output):
+                self._add(launch)
+                actions += [action for action in plan.actions if action.if_serves][-1:]
+            elif launch.event.call_id == call.continues and call.status != "background":  # it ended: it was a job
+                del self._unproven[host]
+        for action in actions:
+            start = self._starts.get((action.mention.host, action.mention.name))
+            if action.kind == "start" and start:
+                if start.event.call_id != call.continues and start.mention.port == action.mention.port:
+                    return  # late word of a copy that has since been replaced
+                if start.event.call_id == call.continues:
+                    start.ends = _end_with_call(action, number, step, call)
         for observation in observe(plan, actions, call, _end_of(step, call)):
             if actions and observation.finding.kind in DEATHS:  # no news if the agent ended it meanwhile
                 observation = observation._replace(finding=observation.finding._replace(need="alive"))
@@ -128,10 +135,6 @@ class ServerWatcher:
             self._unproven.pop(mention.host, None)
             for alias in ("", mention.name, mention.log):
                 self._starts[mention.host, alias] = sighting
-
-    def _confirm(self, host: str) -> None:
-        if launch := self._unproven.get(host):
-            self._add(launch)
 
     def _note(self, number: int, step: Step, call: ToolCall, seen: Observation) -> None:
         finding, mention = seen.finding, seen.mention

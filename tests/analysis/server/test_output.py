@@ -185,3 +185,14 @@ def test_a_port_that_comes_up_after_a_launch_shows_what_it_was():
 
 def test_a_silent_check_with_no_exit_code_says_nothing():
     assert told(("curl -s localhost:8000/health", "", None)) == ""
+
+
+def test_late_word_of_a_replaced_copy_is_not_the_new_ones_death():
+    first, second = (call("npm run dev", "", None, status="background") for _ in range(2))
+    ended = call("npm run dev", "", 137, continues="c0")
+    assert told(first, "pkill -f vite", second, ended) == "start npm dev, kill npm dev, start npm dev"
+
+
+def test_a_server_left_running_is_down_when_its_call_ends():
+    found = history(call("npm run dev", "", None, status="background"), "ls", call("", "", 143, continues="c0"))
+    assert [(span.step, span.state) for span in found.targets[0].spans] == [(0, "starting"), (2, "down")]
