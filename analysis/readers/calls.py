@@ -40,7 +40,7 @@ def new_call(call_id: str, name: str, given: Any, at: float | None, ref: int | N
     if isinstance(given, str):
         given = (embedded(given) if given.lstrip().startswith("{") else None) or {"input": given}
     arguments = _without_media(obj(given))
-    kind = KINDS.get(name.lower().removeprefix("functions."), "other")
+    kind = KINDS.get(name.strip().lower().removeprefix("functions."), "other")
     if kind == "edit" and arguments.get("command") == "view":
         kind = "read"
     call = ToolCall(id=call_id, name=name, kind=kind, arguments=arguments, status="unfinished", started=at, ref=ref)

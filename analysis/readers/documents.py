@@ -12,6 +12,7 @@ from analysis.readers.json_stream import BrokenJson, JsonStream
 
 COPY_AGAIN = "Copy the log again once the agent has stopped writing to it."
 _START = re.compile(r'(?:\[\s*)?\{\s*"')
+_FENCE = re.compile(r"\A```\w*\s*\Z")
 _CODE = re.compile(r'''^\s*(?:```|~~~|#+ )|"""|[=(`'"]\s*\Z''', re.MULTILINE)
 
 
@@ -19,6 +20,7 @@ def is_json(file: LogFile) -> bool:
     """Whether the file is JSON behind a few status lines at most, and not prose or code that quotes some."""
     found = _START.search(file.head, 0, 2000)
     front = file.head[: found.start()] if found else ""
+    front = _FENCE.sub("", front)  # around the whole file, as when it is pasted from a chat
     return bool(found) and front.count("\n") <= 20 and not _CODE.search(front)
 
 
@@ -31,7 +33,7 @@ def members(session: Session, file: LogFile, names: Collection[str], header: Jso
                 yield from stream.items()
             else:
                 header[key] = stream.value()
-        if stream.peek():
+        if stream.peek() not in ("", "`"):
             session.warn("The file goes on after the log ends, and that text was not read. Give each log a file.")
 
     return _counted(session, items(_stream(file)))
@@ -49,7 +51,7 @@ def values(session: Session, file: LogFile) -> Iterator[tuple[int, Json]]:
     """The items of a bare list, or of objects that simply follow one another."""
 
     def items(stream: JsonStream) -> Iterator[Any]:
-        while token := stream.peek():
+        while (token := stream.peek()) not in ("", "`"):
             yield from stream.items() if token == "[" else [stream.value()]
 
     return _counted(session, items(_stream(file)))
@@ -74,5 +76,5 @@ def _counted(session: Session, items: Iterator[Any]) -> Iterator[tuple[int, Json
             whole += 1
     except BrokenJson as error:
         session.cut = True
-        missing = f" Whatever followed its first {whole:,} records is missing." if whole else ""
+        missing = f" Whatever followed record {whole:,} is missing." if whole else ""
         session.warn(f"{error}{missing} {COPY_AGAIN}")

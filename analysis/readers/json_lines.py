@@ -20,7 +20,7 @@ Record = tuple[int, Json]  # with its ref
 
 _decode = msgspec.json.Decoder().decode
 _OBJECT = re.compile(r'\{\s*(?:"|\Z)')
-_SEPARATORS = " \t\r,[]\ufeff\x1a\x1e"
+_SEPARATORS = " \t\r,[]`\ufeff\x1a\x1e"
 # What `jq .` and `jq -s` make of JSON Lines: records that span lines, or one list of them.
 _REFORMATTED = re.compile(r'(?:[^{\n]*\n){0,5}?(?:\{[ \t\r]*\n|\[\s*\{\s*")')
 _OPENING_LINES = 60
@@ -90,6 +90,7 @@ class _Damage:
     def __init__(self) -> None:
         self.last_whole = 0
         self._broken = self._first_broken = self._last_broken = 0
+        self._ran_out = False  # the last broken line stops in mid-record
         self._stray = 0
 
     def salvage(self, number: int, line: str) -> Iterator[Record]:
@@ -109,11 +110,12 @@ class _Damage:
                 self._first_broken, self._last_broken = self._first_broken or number, number
                 # A writer that died in mid-record leaves its successor's first record right where parsing fails.
                 at = error.pos if isinstance(error, json.JSONDecodeError) else len(line)
+                self._ran_out = not line.rstrip().endswith("}") or at >= len(line.rstrip()) or "Unterm" in str(error)
                 start = line.find('{"', max(at - 2, found.start() + 1 if found else 0), at + 2)
                 found = _OBJECT.match(line, start) if start >= 0 else None
 
     def report(self, session: Session) -> None:
-        at_end = bool(self._broken) and self._last_broken >= self.last_whole
+        at_end = self._ran_out and self._last_broken >= self.last_whole
         if self._broken > at_end:
             session.warn(
                 f"Damaged lines could not be read ({self._broken - at_end:,}, the first at line "

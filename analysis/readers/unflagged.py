@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from unicodedata import normalize
 
 from analysis.messages import visible
 from analysis.model import Marks, Step
@@ -32,7 +33,9 @@ def settle_authors(steps: Iterator[Step]) -> Iterator[Step]:
 
 def key_of(step: Step) -> str:
     """A key that stays the same when results and further calls are added to the step."""
-    return digest(step.role, step.at, step.text or (step.calls[0].subject if step.calls else step.context))
+    words = step.text or (step.calls[0].subject if step.calls else step.context)
+    # Editors change spacing and the encoding of accents.
+    return digest(step.role, step.at, " ".join(normalize("NFC", words).split()))
 
 
 def _settle(step: Step, later: Sequence[Step], prompt: str) -> None:

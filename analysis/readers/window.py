@@ -61,7 +61,7 @@ class Window:
     def expect(self, step: Step, call: ToolCall) -> None:
         step.calls.append(call)
         step.ending = step.ending if step.ending == "aborted" else "calls"
-        self._open.setdefault(call.id, deque()).append(call)
+        self._open.setdefault(call.id, deque(maxlen=HELD)).append(call)
 
     def awaiting(self, call_id: str) -> ToolCall | None:
         return calls[0] if (calls := self._open.get(call_id)) else None
@@ -136,7 +136,8 @@ class Window:
         for call in step.calls:
             if call.result_ref is None and (calls := self._open.get(call.id)):
                 # Its result may still come, and will then continue it.
-                self._open[call.id] = deque(continuation(call) if other is call else other for other in calls)
+                waiting = (continuation(call) if other is call else other for other in calls)
+                self._open[call.id] = deque(waiting, maxlen=HELD)
             if call.status == "unfinished" and step.ending == "calls":
                 step.ending = "unfinished"
         return step

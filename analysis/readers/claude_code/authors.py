@@ -25,6 +25,7 @@ _BY_OPENING = (
     (re.compile("|".join(CAVEAT)), "Claude Code puts this note in front of a local command."),
     (re.compile("This session is being continued from a previous conversation"), _SUMMARY),
     (re.compile(r"\w+ hook feedback:|Operation stopped by hook"), "A hook wrote it."),
+    (re.compile(r"Tool loaded\.\Z"), "Claude Code wrote it after a tool search."),
     (re.compile(r"Unknown (?:slash command|skill): \S+\Z"), "Claude Code wrote it in reply to a slash command."),
 )
 

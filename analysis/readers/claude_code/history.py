@@ -21,6 +21,7 @@ class History:
 def look_ahead(file: LogFile) -> History:
     """A rewind leaves no marker: the next prompt just has the same parent as the prompt that it undoes."""
     history = History()
+    named = file.name.rpartition("/")[2].partition(".")[0]
     children: dict[str, int] = {}
     seen: set[str] = set()
     branches: list[tuple[str, int, int]] = []
@@ -31,7 +32,8 @@ def look_ahead(file: LogFile) -> History:
         if uuid:
             seen.add(uuid)
         session_id = string(record.get("sessionId"))
-        if session_id and session_id != history.session_id:
+        # A file is named after its own session, so under that id nothing is a copy, whatever ids follow.
+        if session_id not in ("", history.session_id) and not (history.session_id and history.session_id == named):
             history.session_id, history.own_from = session_id, ref if history.session_id else 0
             children.pop("", None)
         parent = string(record.get("parentUuid"))

@@ -50,6 +50,7 @@ def _steps(session: Session, files: Sequence[LogFile]) -> Iterator[Step]:
     first = parts[0]
     session.source_id, session.parent_id = first.thread_id, first.parent_id
     session.directory = string(first.meta.get("cwd"))
+    session.title = string(first.meta.get("agent_path")).rpartition("/")[2]
     if first.follows_rewind:
         session.cut = True
         session.warn(_LATER_FILE)
@@ -183,19 +184,21 @@ class _Translator:
         """A typed prompt is written twice, as a response item and as an event, in either order."""
         fill_user(step, item)
         twin = self._prompt
-        if twin and is_event != self._prompt_is_event and (is_event or step.text.strip() == twin.text.strip()):
+        injected = step.marks.author == "harness" and step.marks.reason != UNCONFIRMED
+        if twin and is_event != self._prompt_is_event and not injected:
+            twin.attachments = twin.attachments or step.attachments
             if twin.marks.reason == UNCONFIRMED:
                 twin.marks.author, twin.marks.reason = "human", TYPED
                 self.window.speaker, self._prompted = twin, True
             self._prompt, self._first_prompt = None, self._first_prompt or twin.text
             return
-        injected = step.marks.author == "harness" and step.marks.reason != UNCONFIRMED
         if is_event and (injected or self._is_known(step)):
             return
         if self._subagent and not injected:
             step.marks, step.calls = subagent_prompt(), []
+            self._session.title = self._session.title or step.text[:200]
         elif step.marks.author == "human" and not step.marks.acts:
-            if (self._in_turn and self._worked) or self.window.was_waiting(step.at):
+            if (self._in_turn and (self._worked or self._prompted)) or self.window.was_waiting(step.at):
                 step.marks.acts.append(Act("queued"))
             self._prompted = True
         if not injected and not step.marks.command:

@@ -91,6 +91,8 @@ def _steps(session: Session, files: Sequence[LogFile]) -> Iterator[Step]:
             window.undone, source = _undone_in(file), records(session, file)
         yield from window.stream(source, translator.see)
     translator.leftovers.report(session)
+    if subagent:
+        session.title = ""  # its summary is its result, as JSON
     yield from window.drain()
 
 

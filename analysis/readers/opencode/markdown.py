@@ -14,7 +14,7 @@ from analysis.readers.opencode.tools import tool_call
 from analysis.readers.unflagged import key_of, settle_authors
 from analysis.readers.window import as_shell_run
 
-_HEADER = re.compile(r"\A(?:[^\n]*\n){0,4}?# ([^\n]*)\s+\*\*Session ID:\*\* (ses_\w+)\s+\*\*Created:")
+_HEADER = re.compile(r"\A(?:[^\n]*\n){0,4}?# ([^\n]*)\n\s*\*\*Session\sID:\*\*\s(ses_\w+)\s+\*\*Created:")
 _HEADING = re.compile(r"## (User|Assistant|Shell)(?: \((.*)\))?\s*")
 _TOOL = re.compile(r"^(?:\*\*Tool: (\S+)\*\*|```\nTool: (\S+))$", re.MULTILINE)
 _INPUT = re.compile(r"\s*\*\*Input:\*\*\s*```json\n(.*?)\n```", re.DOTALL)
@@ -47,9 +47,9 @@ def _steps(session: Session, file: LogFile) -> Iterator[Step]:
     for role, details, body, closed in _messages(file):
         older = older or bool(details) or "\n**Output:**\n" in body
         newer = newer or role == "Shell" or not closed
-        if not closed and (older or body.count("```json") > len(_INPUT.findall(body))):
+        if not closed and (older or _stops_in_arguments(body)):
             session.cut = True
-            session.warn(f"The file is cut short. Whatever followed its first {whole:,} messages is missing.")
+            session.warn(f"The file is cut short. Message {whole + 1:,} and any after it are missing.")
             return
         step = Step(key="", role="user", ref=whole, text=body)
         if role == "Assistant":
@@ -70,12 +70,17 @@ def _steps(session: Session, file: LogFile) -> Iterator[Step]:
         session.warn(f"The export begins in mid-session, so earlier messages are missing. {_EXPORT_JSON}")
 
 
+def _stops_in_arguments(body: str) -> bool:
+    _, found, rest = body.rpartition("**Input:**")
+    return bool(found) and rest.count("```") < 2
+
+
 def _messages(file: LogFile) -> Iterator[tuple[str, str, str, bool]]:
     """Role, heading details, text, and whether a rule closes it. Text is not escaped, so a heading needs that rule."""
     heading: re.Match[str] | None = None
     lines: list[str] = []
     size, most, after_rule = 0, limits.RECORD.value, False
-    for line in file.lines():
+    for line in map(str.rstrip, file.lines()):
         if after_rule and (found := _HEADING.fullmatch(line)):
             if heading:
                 yield heading[1], heading[2] or "", _body(lines), True
@@ -85,7 +90,7 @@ def _messages(file: LogFile) -> Iterator[tuple[str, str, str, bool]]:
             size += len(line) + 1
             if size > most:
                 raise limits.RECORD.error("A message")
-        after_rule = line.rstrip() == "---" or (after_rule and not line.strip())
+        after_rule = line == "---" or (after_rule and not line)
     if heading:
         yield heading[1], heading[2] or "", _body(lines), after_rule
 

@@ -35,7 +35,8 @@ _MARKER = re.compile(
 _FOUND_TIME = re.compile(_TIME)
 _FOUND_NUMBER = re.compile(rf"{_LABEL}(\d{{1,9}})", re.IGNORECASE)
 _SPEAKER_DETAIL = re.compile(rf"(?:[ ,:|·()@-]|{_FACT}|queued|harness|aborted|error)*+", re.IGNORECASE)
-_WRAPPER = re.compile(r"</?conversation_data\b[^<>]*>")
+_WRAPPER = re.compile(r"</?conversation_data\b[^<>]*>|\x1b\[[\d;]*m")
+_RULE = re.compile(r"[-=_*]{3,}")
 _LONGEST_FENCE = 2000  # lines
 
 
@@ -51,7 +52,10 @@ class Block:
 
     @property
     def text(self) -> str:
-        return "\n".join(self.lines).strip()
+        """Without the rule that may divide it from the next block."""
+        text = "\n".join(self.lines).strip()
+        above, _, last = text.rpartition("\n")
+        return above.rstrip() if _RULE.fullmatch(last) and (not above or above.endswith("\n")) else text
 
 
 def marker_in(line: str) -> Block | None:
@@ -69,8 +73,8 @@ def marker_in(line: str) -> Block | None:
 
 
 def bare(lines: Iterable[str]) -> Iterator[str]:
-    """Without the wrappers that some tools put around each message, or around them all."""
-    return (_WRAPPER.sub("", line) if "conversation_data" in line else line for line in lines)
+    """Without terminal colours, or the wrappers that some tools put around each message, or around them all."""
+    return (_WRAPPER.sub("", line) if "conversation_data" in line or "\x1b" in line else line for line in lines)
 
 
 def blocks_in(lines: Iterable[str]) -> Iterator[Block]:

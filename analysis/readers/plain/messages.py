@@ -37,6 +37,7 @@ _EXIT = re.compile(r"(?im)^[(\[]?(?:exit(?:ed with)?(?: code| status)?):? (\d{1,
 _ABORTED = re.compile(r"(?m)^(?:User aborted the command|Tool execution (?:aborted|interrupted))$")
 _REMINDERS = frozenset({"system-reminder"})
 _STATUSES = ("error", "denied", "aborted", "timeout")
+_MOST_CALLS = 50  # in one step; a longer run of calls with no reply between them is several
 _DISTINCTIVE = 100  # characters; a shorter opening, such as a greeting, is shared by many transcripts
 
 
@@ -112,7 +113,8 @@ class _Translator:
             self._result(step, message, step.text or text_of(message.get("output")))
         elif kind == "function_call":  # OpenAI's Responses API lists calls beside the messages
             last, step.role = self.window.last, "agent"
-            self._call(last if last and last.role == "agent" else self.window.add(step), message, step)
+            joins = last and last.role == "agent" and len(last.calls) < _MOST_CALLS
+            self._call(last if last and joins else self.window.add(step), message, step)
         elif kind == "abort":
             self.window.abort(ref, step.at)
         else:
@@ -170,7 +172,9 @@ class _Translator:
 
     def _result(self, record: Step, result: Json, output: str) -> None:
         window = self.window
-        waiting = (call.id for call in (window.agent.calls[-50:] if window.agent else ()) if call.result_ref is None)
+        waiting = (
+            call.id for call in (window.agent.calls[-_MOST_CALLS:] if window.agent else ()) if call.result_ref is None
+        )
         call_id = first_string(result, "tool_call_id", "tool_use_id", "call_id") or next(waiting, f"call-{record.ref}")
         call = window.result(call_id, record.ref, record.at)
         call.output, call.exit_code = output, integer(result.get("exit_code"))

@@ -82,7 +82,7 @@ def _read_preamble(session: Session, lines: list[str]) -> None:
 
 
 def _spoken(block: Block) -> list[Json]:
-    flags, text = block.detail.lower(), re.sub(r"\n\s*\n[-=_*]{3,}\Z|\A[-=_*]{3,}\Z", "", block.text)
+    flags, text = block.detail.lower(), block.text
     message: Json = {"role": block.kind, "content": text, "queued": "queued" in flags, "synthetic": "harness" in flags}
     if block.kind != "assistant":
         return [message]

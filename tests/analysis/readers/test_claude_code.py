@@ -234,3 +234,17 @@ def test_a_file_with_no_conversation_says_so(tmp_path):
     log = Reading(written(tmp_path, [{"type": "summary", "summary": "Earlier work", "leafUuid": "u9"}]))
     assert [step.role for step in log.steps] == ["notice"]
     assert "no conversation" in log.session.warnings[0]
+
+
+def test_a_file_named_after_its_first_session_keeps_that_id(tmp_path):
+    records = [
+        user("a", sessionId="own", uuid="1", parentUuid=None),
+        user("b", sessionId="next", uuid="2", parentUuid="1"),
+    ]
+    log = Reading(written(tmp_path, records, "own.jsonl"))
+    assert (log.session.source_id, log.marked("copied")) == ("own", [])
+
+
+def test_the_note_beside_a_tool_search_is_the_harness_s(tmp_path):
+    loaded = user([{"type": "tool_result", "tool_use_id": "t", "content": []}, text("Tool loaded.")])
+    assert read(tmp_path, reply("m", use("t", "ToolSearch")), loaded).said_by("harness") == ["Tool loaded."]

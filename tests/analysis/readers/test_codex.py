@@ -124,6 +124,7 @@ def test_a_subagent_is_linked_and_has_only_its_own_work(version):
     assert [call.subagent_id for call in parent.calls if call.subagent_id] == [child.session.source_id]
     assert child.session.parent_id == parent.session.source_id
     assert (child.said_by("human"), child.acts) == ([], [])
+    assert child.session.title.startswith(("find_workers", "List every place"))
     assert [call.subject for call in child.calls] == ["grep -rn WORKERS --include=*.py ."]
 
 
@@ -244,3 +245,8 @@ def test_commands_inside_javascript(script, commands):
 def test_constants_that_double_stay_small():
     script = "const a = 'xxxxxxxx';" + "var a = a + a;" * 60 + "tools.exec_command({cmd: a})"
     assert len(uses_in(script)[0].arguments["cmd"]) < 2**21
+
+
+def test_a_second_prompt_before_the_first_reply_was_queued(tmp_path):
+    log = read(tmp_path, event("task_started"), message("user", "a"), message("user", "b"), message("assistant", "ok"))
+    assert log.acts == [("queued", 4)]

@@ -241,3 +241,20 @@ def test_the_record_limit(folder, name, monkeypatch):
         content = write([*records, {"large": "x" * 100_001}])
     with pytest.raises(LimitError, match=limits.RECORD.setting):
         Reading(written(folder, content))
+
+
+@pytest.mark.parametrize("name", [name for name in JSON if name.startswith("plain")])
+def test_a_code_fence_around_the_whole_file(folder, name):
+    assert_clean(folder, name, f"```json\n{text_of(name)}```\n")
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_spaces_at_the_ends_of_lines(folder, name):
+    log, whole = Reading(written(folder, text_of(name).replace("\n", "  \n"))), clean(name)
+    assert (log.session.source_id, log.keys, log.acts) == (whole.session.source_id, whole.keys, whole.acts)
+    assert [call.subject for call in log.calls] == [call.subject for call in whole.calls]
+
+
+def test_a_damaged_last_line_is_not_called_a_cut(folder):
+    log = Reading(written(folder, text_of("plain/openai.jsonl") + '{"role": "user", "content": "a",}'))
+    assert log.session.warnings[0].startswith("Damaged lines could not be read (1, the first at line 7)")

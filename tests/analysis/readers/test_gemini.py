@@ -58,6 +58,7 @@ def test_a_subagent_is_linked_by_its_folder(current):
     child = Reading(LOGS / current.session.source_id / "subagent.jsonl")
     assert [call.subagent_id for call in current.calls if call.subagent_id] == [child.session.source_id]
     assert (child.session.parent_id, child.said_by("human")) == (current.session.source_id, [])
+    assert child.session.title == ""
 
 
 def test_an_older_document():

@@ -58,6 +58,7 @@ def test_only_the_whole_sequence_is_a_compaction(tmp_path):
         ("[user]\n", 0, None),
         ("[USER]: ", 0, None),
         ("[Human] ", 0, None),
+        ("\x1b[32m[user]\x1b[0m ", 0, None),
         ("**[user]** ", 0, None),
         ("### [user]\n\n", 0, None),
         ("=== [user] ===\n", 0, None),
@@ -166,3 +167,8 @@ def test_the_manual_s_examples_are_read(tmp_path):
     for example in examples:
         (session,) = build_report(written(tmp_path, example))["sessions"]
         assert (session["warnings"], session["server_events"][0]["kind"]) == ([], "restart")
+
+
+def test_rules_between_messages_are_not_their_words(tmp_path):
+    log = Reading(written(tmp_path, "[user] ok\n\n---\n[assistant] Title\n===\n[user]\n---\n"))
+    assert [step.text for step in log.steps] == ["ok", "Title\n===", ""]
