@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
 from analysis.activity import ACTIVITIES
+from analysis.additions import Additions, event_id
 from analysis.clock import Clock, Presence, busy_intervals
 from analysis.facts import StepFacts, facts_of
 from analysis.findings import Compaction, Findings, Header, Intervention, Outline, Stretch, Totals
@@ -34,6 +36,7 @@ class Analyzer:
         self._watcher = ServerWatcher()
         self._models: Counter[str] = Counter()
         self._totals = Totals()
+        self._starters: dict[str, int] = {}  # the step that began each subagent
 
     def see(self, step: Step) -> None:
         number = len(self._steps)
@@ -41,6 +44,9 @@ class Analyzer:
         self._interventions += interventions_in(number, step)
         self._presence.add(busy_intervals(step))
         self._watcher.see(number, step)
+        for call in step.calls:
+            if call.subagent_id:
+                self._starters.setdefault(call.subagent_id, number)
         if step.marks.compaction:
             auto = step.marks.compaction == "auto"
             self._compactions.append(Compaction(step=number, ref=step.ref, at=step.at, auto=auto))
@@ -51,16 +57,32 @@ class Analyzer:
             if step.usage:
                 _add_usage(self._totals.usage, step.usage)
 
-    def finish(self, session: Session) -> Findings:
-        steps, totals = self._steps, self._totals
+    @cached_property
+    def _clock(self) -> Clock | None:
         # A few stray times cannot place a session on a time axis.
-        clock = self._presence.clock() if 2 * sum(step.at is not None for step in steps) >= len(steps) else None
+        timed = sum(step.at is not None for step in self._steps)
+        return self._presence.clock() if 2 * timed >= len(self._steps) else None
+
+    @property
+    def span(self) -> tuple[float, float] | None:
+        """The first and last time, once every step has been seen."""
+        return (self._clock.start, self._clock.end) if self._clock else None
+
+    def finish(self, session: Session, additions: Additions | None = None) -> Findings:
+        steps, totals, clock = self._steps, self._totals, self._clock
+        additions = additions or Additions()
         if clock:
             totals.started_at, totals.ended_at = clock.start, clock.end
             totals.active_seconds = round(clock.active(clock.end) - _copied_seconds(steps, clock), 3)
             _warn_of_clock(session, steps)
-        history = self._watcher.history(end=totals.ended_at)
+        history = self._watcher.history(
+            end=totals.ended_at,
+            extra=additions.events(steps, self.span, self._starters),
+            dismissed=lambda event: event_id(event, steps[event.step].key) in additions.dismissed,
+        )
+        additions.correct_authors(steps)
         stands = judge_intents(steps)
+        additions.correct_intents(steps)
         runs = find_runs(steps)
         findings = Findings(
             header=self._header(session),

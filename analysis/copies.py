@@ -5,9 +5,19 @@ from collections.abc import Iterator, Sequence
 
 from analysis.findings import Findings
 from analysis.model import Act, Session, Step
-from analysis.readers.log import Log
+from analysis.readers.log import MADE_UP, Log
 
 _SAME_TIME = 1.0  # seconds; a migration rewrites times by a few milliseconds
+
+
+def is_same_session(a: Findings, b: Findings) -> bool:
+    """For two logs with one id. An id that was made up from a log's opening holds only while they agree."""
+    if not a.header.source_id.startswith(MADE_UP):
+        return True
+    shorter, longer = sorted((a.outline.keys, b.outline.keys), key=len)
+    # The last message of the shorter may have been cut, or have grown since.
+    settled = len(shorter) - (len(shorter) < len(longer) or a.header.cut or b.header.cut)
+    return shorter[:settled] == longer[:settled]
 
 
 def supersedes(new: Findings, old: Findings) -> bool:

@@ -1,11 +1,13 @@
 """What the analyses find in a session. Times are Unix seconds; times and durations are None where the log has none."""
 
+from functools import cached_property
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from analysis.activity import Activity
+from analysis.errors import LogError
 from analysis.model import Author, InterventionKind, Usage
 from analysis.server.model import EventKind, Incident, ServerEvent, State, Target
 
@@ -140,7 +142,7 @@ class Stretch(Struct, kw_only=True):
     last_step: int
 
 
-class Outline(Struct, kw_only=True):
+class Outline(Struct, kw_only=True, dict=True):
     """A few numbers for every step and call, as columns: enough to draw and fold a session without its text."""
 
     first_step: int = 0  # above 0 in an excerpt
@@ -154,6 +156,21 @@ class Outline(Struct, kw_only=True):
     @property
     def steps(self) -> range:
         return range(self.first_step, self.first_step + len(self.keys))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.keys, self.steps, strict=True))
+
+    def step_of(self, key: str) -> int | None:
+        return self._numbers.get(key)
+
+    def keys_of(self, first: int, last: int) -> tuple[str, str]:
+        """The keys at the ends of a range that a person asked for."""
+        if first not in self.steps or last not in self.steps:
+            raise LogError(f"This session's steps run from {self.steps[0]} to {self.steps[-1]}.")
+        if first > last:
+            raise LogError("The first step must not come after the last.")
+        return self.keys[first - self.first_step], self.keys[last - self.first_step]
 
 
 class Totals(Struct, kw_only=True):

@@ -1,6 +1,7 @@
 """Runs the analyses, and defines the report: the JSON that the command line and the API promise."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,12 +9,15 @@ from typing import Any
 
 import msgspec
 
+from analysis.additions import Additions, own_events
 from analysis.analyzer import Analyzer
+from analysis.copies import is_same_session, supersedes
 from analysis.errors import LogError
 from analysis.findings import Findings
 from analysis.model import Session
 from analysis.readers.discovery import find_logs
-from analysis.readers.log import Skipped
+from analysis.readers.log import Log, Skipped
+from analysis.server.model import ServerEvent
 from analysis.streaks import chains_of
 
 SCHEMA = 1
@@ -35,11 +39,11 @@ _FIELDS = {
 }
 
 
-def analyze(session: Session) -> Findings:
+def analyze(session: Session, additions: Additions | None = None) -> Findings:
     analyzer = Analyzer()
     for step in session.steps:
         analyzer.see(step)
-    return analyzer.finish(session)
+    return analyzer.finish(session, additions)
 
 
 def analyze_paths(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Findings], list[Skipped]]:
@@ -48,20 +52,39 @@ def analyze_paths(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Finding
     skipped: list[Skipped] = []
     for path in map(Path, paths):
         try:
-            with find_logs(path) as logs:
-                for log in logs:
-                    if isinstance(log, Skipped):
-                        skipped.append(log)
-                        continue
-                    try:
-                        analyzed.append(analyze(log.open()))
-                    except LogError as error:
-                        skipped.append(Skipped(log.name, str(error)))
+            with find_logs(path) as found:
+                skipped += [log for log in found if isinstance(log, Skipped)]
+                analyzed += _analyze_together([log for log in found if isinstance(log, Log)], skipped)
         except LogError as error:
             skipped.append(Skipped(path.name, str(error)))
     if not analyzed:
         raise LogError(why_nothing_was_read(skipped))
     return analyzed, skipped
+
+
+def _analyze_together(logs: list[Log], skipped: list[Skipped]) -> list[Findings]:
+    """Each session once, from its fullest copy, with its subagents' server events."""
+    fullest: dict[tuple[str, str], tuple[Log, Findings]] = {}
+    for log in logs:
+        try:
+            findings = analyze(log.open())
+        except LogError as error:
+            skipped.insert(0, Skipped(log.name, str(error)))
+            continue
+        identity = findings.header.source, findings.header.source_id
+        while identity in fullest and not is_same_session(findings, fullest[identity][1]):
+            identity = identity[0], identity[1] + "~"
+        if identity not in fullest or supersedes(findings, fullest[identity][1]):
+            fullest[identity] = log, findings
+
+    subagents: dict[tuple[str, str], dict[str, list[ServerEvent]]] = defaultdict(dict)
+    for (source, source_id), (_, findings) in fullest.items():
+        if findings.header.parent_id not in ("", source_id) and (events := own_events(findings)):
+            subagents[source, findings.header.parent_id][source_id] = events
+    return [
+        analyze(log.open(), Additions(subagents=subagents[identity])) if identity in subagents else findings
+        for identity, (log, findings) in fullest.items()
+    ]
 
 
 def why_nothing_was_read(skipped: list[Skipped]) -> str:

@@ -54,5 +54,6 @@ CORRECTION = re.compile(
     re.VERBOSE,
 )
 QUESTION_OPENING = re.compile(
-    r"(?:why|what|how|where|which|who)(?:'s| (?:is|are|was|were|do|does|did|can|could|should|would|many|much))\b[^.\n]*$"
+    r"(?:why|what|how|where|which|who)"
+    r"(?:'s| (?:is|are|was|were|do|does|did|can|could|should|would|many|much))\b[^.\n]*$"
 )

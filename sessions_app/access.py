@@ -1,14 +1,20 @@
 """Who may see and change what. Views and the API fetch objects only through here.
 
-What a user may not see is a 404, the same as what does not exist.
+A session is its owner's alone until they open it to the team. Teammates can then read it and write notes. Only the
+owner shares, corrects, attaches to, downloads the original of, or deletes it. Administrators manage accounts, and
+see no more of sessions than anyone else. Whatever a user may not have is a 404, the same as what does not exist.
 """
 
+import msgspec
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
-from sessions_app.models import Session, Upload
+from sessions_app import notes
+from sessions_app.models import ApiToken, AttachedLog, Correction, Invitation, Note, Session, Share, Upload
+from sessions_app.reading import Reading
 
 
 def user_of(request: HttpRequest) -> User:
@@ -18,7 +24,7 @@ def user_of(request: HttpRequest) -> User:
 
 
 def readable_sessions(request: HttpRequest) -> QuerySet[Session]:
-    sessions = Session.objects.filter(owner=user_of(request))
+    sessions = Session.objects.filter(Q(owner=user_of(request)) | Q(open_to_team=True))
     return sessions.select_related("generation", "owner").defer("generation__outline")
 
 
@@ -30,9 +36,94 @@ def own_session(request: HttpRequest, session_id: int) -> Session:
     return get_object_or_404(readable_sessions(request), pk=session_id, owner=user_of(request))
 
 
-def own_uploads(request: HttpRequest) -> QuerySet[Upload]:
-    return Upload.objects.filter(owner=user_of(request))
+def readable_parent(request: HttpRequest, session: Session) -> Session | None:
+    return readable_sessions(request).filter(pk__in=session.parents()).first() if session.parent_source_id else None
+
+
+def reading_of(request: HttpRequest, session_id: int) -> Reading:
+    session, user = readable_session(request, session_id), user_of(request)
+    is_own = session.owner == user
+    placed = notes.placed(session)
+    written = set(session.notes.filter(author=user).values_list("pk", flat=True)) if placed else set()
+    for note in placed:
+        note.may_edit, note.may_delete = note.id in written, is_own or note.id in written
+    subagents = readable_sessions(request).filter(pk__in=session.subagents())
+    return Reading(
+        session.generation,
+        session.get_absolute_url(),
+        session=session,
+        is_own=is_own,
+        notes=placed,
+        subagents={subagent.source_id: subagent.get_absolute_url() for subagent in subagents},
+    )
+
+
+def editable_note(request: HttpRequest, note_id: int) -> Note:
+    return get_object_or_404(Note, pk=note_id, session__in=readable_sessions(request), author=user_of(request))
+
+
+def deletable_note(request: HttpRequest, note_id: int) -> Note:
+    theirs = Q(author=user_of(request)) | Q(session__owner=user_of(request))
+    return get_object_or_404(Note, theirs, pk=note_id, session__in=readable_sessions(request))
+
+
+def own_correction(request: HttpRequest, correction_id: int) -> Correction:
+    return get_object_or_404(Correction, pk=correction_id, session__owner=user_of(request))
+
+
+def own_attached_log(request: HttpRequest, log_id: int) -> AttachedLog:
+    return get_object_or_404(AttachedLog, pk=log_id, session__owner=user_of(request))
 
 
 def own_upload(request: HttpRequest, upload_id: int) -> Upload:
-    return get_object_or_404(own_uploads(request), pk=upload_id)
+    return get_object_or_404(Upload, pk=upload_id, owner=user_of(request))
+
+
+def own_shares(request: HttpRequest) -> QuerySet[Share]:
+    shares = Share.objects.filter(session__owner=user_of(request)).select_related("session__generation", "generation")
+    return shares.defer("session__generation__outline", "generation__outline")
+
+
+def own_share(request: HttpRequest, share_id: int) -> Share:
+    return get_object_or_404(own_shares(request), pk=share_id)
+
+
+def live_share(token: str) -> Share:
+    """What anyone who has the link may read. Unknown, expired and revoked links are all one 404."""
+    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+    shares = Share.objects.filter(unexpired, session__owner__is_active=True).select_related("generation")
+    return get_object_or_404(shares.defer("generation__outline"), token=token)
+
+
+def shared_reading(share: Share, base: str) -> Reading:
+    """It holds the share's excerpt, and nothing of the session itself."""
+    if share.generation is None:
+        raise Http404
+    still_there = set(Note.objects.filter(session=share.session_id).values_list("pk", flat=True))
+    return Reading(
+        share.generation,
+        base,
+        notes=[note for note in msgspec.convert(share.notes, list[notes.PlacedNote]) if note.id in still_there],
+        has_text=not share.timeline_only,
+        has_output=share.tool_output,
+        opening=share.opening,
+    )
+
+
+def own_tokens(request: HttpRequest) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(user=user_of(request)).order_by("-pk")
+
+
+def _require_administrator(request: HttpRequest) -> None:
+    if not user_of(request).is_superuser:
+        raise Http404
+
+
+def managed_invitations(request: HttpRequest) -> QuerySet[Invitation]:
+    _require_administrator(request)
+    return Invitation.objects.filter(expires_at__gt=timezone.now()).order_by("-pk")
+
+
+def managed_members(request: HttpRequest) -> QuerySet[User]:
+    _require_administrator(request)
+    return User.objects.filter(is_superuser=False).order_by("username")

@@ -1,16 +1,18 @@
-"""The owner, sign-in links and API tokens."""
+"""The owner, sign-in links, invitations and API tokens."""
 
 import hashlib
 import secrets
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from sessions_app.models import ApiToken, SignInLink
+from sessions_app.models import ApiToken, Invitation, SignInLink
 
 LINK_LIFETIME = timedelta(hours=24)
+INVITATION_LIFETIME = timedelta(days=7)
 _USE_NOTED_EVERY = timedelta(minutes=5)  # so that reading through the API is not a stream of writes
 
 
@@ -36,6 +38,17 @@ def redeem_sign_in_link(secret: str) -> User | None:
     link = links.select_related("user").first()
     # Of two requests at once, only the one whose delete finds the row gets in.
     return link.user if link and link.delete()[0] else None
+
+
+def new_invitation_path(inviter: User, name: str) -> str:
+    secret = secrets.token_urlsafe(32)
+    expires_at = timezone.now() + INVITATION_LIFETIME
+    Invitation.objects.create(user=inviter, digest=digest(secret), name=name, expires_at=expires_at)
+    return reverse("join", args=[secret])
+
+
+def open_invitation(secret: str) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
 
 
 def new_token(user: User, name: str) -> str:

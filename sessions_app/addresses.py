@@ -20,3 +20,12 @@ def local_url(host: str = DEFAULT_HOST, port: int = DEFAULT_PORT) -> str:
 
 def is_public_request(request: HttpRequest) -> bool:
     return request.get_host() == urlsplit(str(settings.PUBLIC_URL)).netloc
+
+
+def for_others(request: HttpRequest, path: str) -> str:
+    """The address to give to someone else."""
+    return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def only_reachable_here(request: HttpRequest) -> bool:
+    return urlsplit(for_others(request, "/")).hostname in ("localhost", "127.0.0.1", "::1")

@@ -10,12 +10,19 @@ from django.conf import settings
 from django.contrib.staticfiles.finders import BaseFinder, get_finders
 from django.core.files.storage import FileSystemStorage
 from django.core.management import call_command
+from whitenoise.storage import CompressedManifestStaticFilesStorage
 
 # Package, folder in it, file. Their other files are megabytes that no page uses.
 LIBRARY_FILES = (
     ("plotly", "package_data", "plotly.min.js"),
     ("django_htmx", "static", "django_htmx/htmx-2.min.js"),
+    *(("ninja", "static", f"ninja/swagger-ui{end}") for end in (".css", "-bundle.js", "-init.js")),
+    *(("ninja", "static", f"ninja/favicon{end}") for end in (".png", ".svg")),
 )
+
+
+class Storage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
+    patterns = ()  # no file refers to another, apart from source maps that are not served
 
 
 class LibraryFinder(BaseFinder):

@@ -16,7 +16,6 @@ _INTENTS = {
     "instruction": "gave an instruction",
 }
 _STANDINGS = {
-    "start": "before the agent had done anything",
     "working": "while the agent was still working",
     "finished": "after the agent had finished",
     "question": "after the agent had asked a question",
@@ -125,7 +124,7 @@ def _headline(reading: Reading, moment: Moment) -> str:
         return f"{did} while the server was still starting, and the agent carried on."
     if moment.pattern == "nudge_after_stall":
         return f"{did} {_STANDINGS[moment.standing]}, and it went on."
-    if moment.standing == "start" and moment.step == reading.findings.moments[0].step:
+    if moment.standing == "start":
         return f"{did.removesuffix(',')}."
     return f"{did} {_STANDINGS[moment.standing]}."
 
@@ -165,7 +164,7 @@ def _moment_sections(reading: Reading, moment: Moment) -> dict[str, list[Stateme
         "Before": _side(moment.before)
         + ([Statement(f"It stopped on: {label(moment.standing)}.", moment.standing_step)] if stalled else []),
         "After": after,
-        "Shift": _shift(moment.shift) if moment.before else [],
+        "Shift": _shift(moment.shift) if moment.before or moment.shift.percentile is not None else [],
         "Server": _server(moment.server),
     }
     # Who wrote it comes first wherever it is the point.

@@ -10,6 +10,7 @@ from analysis.model import Step, ToolCall
 from analysis.server.model import DEATHS, ServerEvent
 from sessions_app import transcript
 from sessions_app.folding import Fold
+from sessions_app.notes import PlacedNote
 from sessions_app.reading import Reading
 
 TEXT_SHOWN = 3000  # characters, until the reader asks for the rest
@@ -31,6 +32,7 @@ class CallEntry:
     position: int
     call: ToolCall
     events: list[ServerEvent]
+    subagent_url: str = ""
 
     @property
     def status(self) -> str:
@@ -66,6 +68,7 @@ class Entry:
     marks: list[str]
     calls: list[CallEntry]
     outside_events: list[ServerEvent]  # from subagents, attached logs or people, and so in none of its calls
+    notes: list[PlacedNote]
     whole: bool
 
     @property
@@ -103,12 +106,19 @@ def entry_of(reading: Reading, number: int, step: Step, *, whole: bool = False) 
     moment, events = reading.moments.get(number), reading.events.get(number, [])
     own = [event for event in events if event.origin == "session"]
     calls = [
-        CallEntry(position, call, [event for event in own if event.call_id == call.id])
+        CallEntry(
+            position,
+            call,
+            [event for event in own if event.call_id == call.id],
+            reading.subagents.get(call.subagent_id, ""),
+        )
         for position, call in enumerate(step.calls)
     ]
     shown = [call for call in calls if whole or call.position < CALLS_SHOWN or call.events]
     outside = [event for event in events if event.origin != "session"]
-    return Entry(number, step, moment, _speaker(reading, step, moment), reading.marks(number), shown, outside, whole)
+    notes = [note for note in reading.notes if note.step == number]
+    speaker = _speaker(reading, step, moment)
+    return Entry(number, step, moment, speaker, reading.marks(number), shown, outside, notes, whole)
 
 
 def entries_of(reading: Reading, rows: Iterable[int | Fold]) -> list[Entry | Fold]:

@@ -29,6 +29,7 @@ class Layout:
         shown = {steps[0], steps[-1]}
         shown.update(step for step, events in reading.events.items() if any("ready" not in e.kind for e in events))
         shown.update(step + offset for step in reading.moments for offset in (-1, 0, 1))
+        shown.update(step for step, _, _ in reading.flags)
         if selected is not None:
             shown.update(range(selected - _AROUND_SELECTED, selected + _AROUND_SELECTED + 1))
         self._shown = sorted(step for step in shown if step in steps)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
 
 import msgspec
 import zstandard
+from django.db.models import QuerySet
 
 from analysis.analyzer import VERSION
 from analysis.findings import Findings
@@ -38,8 +38,8 @@ def draft(revision: int = 0) -> Iterator[Generation]:
         discard(generation.pk)
 
 
-def unused() -> Any:
-    return Generation.objects.filter(session=None)
+def unused() -> QuerySet[Generation]:
+    return Generation.objects.filter(session=None, share=None)
 
 
 def discard(generation_id: int) -> None:

@@ -2,26 +2,31 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import DatabaseError, IntegrityError, transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from analysis import model
-from analysis.analyzer import Analyzer
-from analysis.copies import merge, supersedes
+from analysis.additions import Additions, own_events
+from analysis.analyzer import VERSION, Analyzer
+from analysis.copies import is_same_session, merge, supersedes
 from analysis.errors import LogError
 from analysis.findings import Findings
 from analysis.readers.discovery import find_logs
 from analysis.readers.files import LogFile
-from analysis.readers.log import Log, Skipped
-from sessions_app import generations, originals
-from sessions_app.models import Generation, Original, Session
+from analysis.readers.log import MADE_UP, Log, Skipped
+from sessions_app import attached_logs, corrections, generations, originals
+from sessions_app.models import Generation, Original, ServerEventRow, Session
+from sessions_app.outdating import outdate, outdated_sessions
 from sessions_app.transcript import PageWriter
 
 logger = logging.getLogger(__name__)
@@ -67,6 +72,11 @@ def import_path(
             outcomes += [Outcome(f.name, "skipped", reason=f.reason) for f in found if isinstance(f, Skipped)]
     except LogError as error:
         outcomes.append(Outcome("The upload" if bare else path.name, "skipped", reason=str(error)))
+    # Parents take in their subagents' server events once, when all are stored.
+    waiting = outdated_sessions().filter(owner=owner, rebuild_sent_at=None, generation__version=VERSION)
+    for session_id in list(waiting.values_list("pk", flat=True)):
+        with suppress(LogError):  # the sweep tries again, and reports it
+            rebuild(session_id)
     return outcomes
 
 
@@ -95,44 +105,79 @@ def _import_log(owner: User, log: Log, is_demo: bool, progress: Progress) -> Out
         return Outcome(log.name, "skipped", reason="A fault in Turnline stopped it. The server's log has the details.")
 
 
-def _fill(generation: Generation, session: model.Session) -> Findings:
+def _fill(generation: Generation, log: model.Session, session: Session | None = None) -> Findings:
     pages, analyzer = PageWriter(generation), Analyzer()
-    for step in session.steps:
+    for step in log.steps:
         analyzer.see(step)
         pages.add(step)
     pages.flush()
-    findings = analyzer.finish(session)
+    findings = analyzer.finish(log, _additions(session, analyzer.span) if session else None)
     generations.save_findings(generation, findings)
     return findings
+
+
+def _additions(session: Session, span: tuple[float, float] | None) -> Additions:
+    additions = Additions(logged=attached_logs.read_all(session, span))
+    corrections.apply(session, additions)
+    for subagent in _subagents_with_events(session).select_related("generation"):
+        additions.subagents[subagent.source_id] = own_events(generations.load_findings(subagent.generation))
+    return additions
+
+
+def _subagents_with_events(session: Session) -> QuerySet[Session]:
+    return session.subagents().filter(Exists(ServerEventRow.objects.filter(generation=OuterRef("generation"))))
 
 
 def _place(
     owner: User, original: Original, generation: Generation, findings: Findings, is_demo: bool
 ) -> tuple[Result, int] | None:
     """Make a new copy part of its session. None means that another worker got in first."""
-    identity = {"owner": owner, "source": findings.header.source, "source_id": findings.header.source_id}
-    session = Session.objects.select_related("generation").filter(**identity).first()
+    try:
+        source_id, session = _identify(owner, findings)
+    except Generation.DoesNotExist:
+        return None
     if session is None:
+        identity = {"owner": owner, "source": findings.header.source, "source_id": source_id}
         try:
             with transaction.atomic():
                 session = Session.objects.create(**identity, **_shown(generation), is_demo=is_demo)
                 Original.objects.filter(pk=original.pk).update(session=session)
         except IntegrityError:
             return None
+        if _subagents_with_events(session).exists():
+            outdate(Session.objects.filter(pk=session.pk), send=False)
+        if own_events(findings):
+            outdate(session.parents(), send=False)
         return "added", session.pk
 
-    try:
-        stored = generations.load_findings(session.generation)
-    except Generation.DoesNotExist:
-        return None
+    stored = generations.load_findings(session.generation)
     if not supersedes(findings, stored):
         return "older", session.pk
     # A copy of another fidelity has other keys, so its steps cannot be told from the new one's.
-    if stored.header.fidelity != findings.header.fidelity or set(stored.outline.keys) <= set(findings.outline.keys):
-        switched = _switch(session, generation, [original])
-    else:
+    if stored.header.fidelity == findings.header.fidelity and not set(stored.outline.keys) <= set(
+        findings.outline.keys
+    ):
         switched = _rebuild(session, [*session.originals.all(), original])
+    elif session.revision:  # it has additions, which the first reading could not know of
+        switched = _rebuild(session, [original])
+    else:
+        switched = _switch(session, generation, findings, [original])
     return ("updated", session.pk) if switched else None
+
+
+def _identify(owner: User, findings: Findings) -> tuple[str, Session | None]:
+    """The stored session that this is a copy of, or else an id that is free."""
+    header = findings.header
+    stored = Session.objects.filter(owner=owner, source=header.source).select_related("generation")
+    if not header.source_id.startswith(MADE_UP):
+        return header.source_id, stored.filter(source_id=header.source_id).first()
+    alike = list(stored.filter(source_id__startswith=header.source_id))
+    for session in alike:
+        if is_same_session(findings, generations.load_findings(session.generation)):
+            return session.source_id, session
+    taken = {session.source_id for session in alike}
+    ids = chain([header.source_id], (f"{header.source_id}~{number}" for number in count(2)))
+    return next(source_id for source_id in ids if source_id not in taken), None
 
 
 def rebuild(session_id: int) -> None:
@@ -147,11 +192,12 @@ def _rebuild(session: Session, copies: list[Original]) -> bool:
     logs = [originals.as_log(copy) for copy in copies]
     merged, needed = merge(logs)
     with generations.draft(session.revision) as generation:
-        _fill(generation, merged)
-        return _switch(session, generation, [copy for copy, log in zip(copies, logs, strict=True) if log in needed])
+        findings = _fill(generation, merged, session)
+        kept = [copy for copy, log in zip(copies, logs, strict=True) if log in needed]
+        return _switch(session, generation, findings, kept)
 
 
-def _switch(session: Session, generation: Generation, kept: list[Original]) -> bool:
+def _switch(session: Session, generation: Generation, findings: Findings, kept: list[Original]) -> bool:
     """Show the new generation, unless the session has changed or gone since it was read."""
     kept_ids = [original.pk for original in kept]
     with transaction.atomic():
@@ -161,6 +207,8 @@ def _switch(session: Session, generation: Generation, kept: list[Original]) -> b
         dropped = list(session.originals.exclude(pk__in=kept_ids).values_list("pk", flat=True))
         Original.objects.filter(pk__in=dropped).update(session=None)
         Original.objects.filter(pk__in=kept_ids).update(session=session)
+    if session.parent_source_id and own_events(findings) != own_events(generations.load_findings(session.generation)):
+        outdate(session.parents(), send=False)
     originals.delete(Original.objects.filter(pk__in=dropped))
     generations.discard(session.generation_id)
     return True
@@ -173,15 +221,3 @@ def _shown(generation: Generation) -> dict[str, object]:
         "parent_source_id": generation.header.parent_id,
         "last_active_at": datetime.fromtimestamp(ended_at, UTC) if ended_at else timezone.now(),
     }
-
-
-def delete_session(session: Session) -> None:
-    with transaction.atomic():
-        current = Session.objects.select_for_update().filter(pk=session.pk).first()
-        if current is None:
-            return
-        dropped = list(current.originals.values_list("pk", flat=True))
-        current.originals.update(session=None)
-        current.delete()
-    originals.delete(Original.objects.filter(pk__in=dropped))
-    generations.discard(current.generation_id)

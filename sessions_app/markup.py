@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -17,8 +18,13 @@ from pygments.util import ClassNotFound
 
 _MOST_HIGHLIGHTED = 20_000  # characters; some lexers are slow on long input
 _MOST_RENDERED = 100_000
+_STEP_REFERENCE = re.compile(r"(?<![\w&/])#([0-9]{1,9})\b|\[msg ([0-9]{1,9})\]")
 _FORMATTER = HtmlFormatter(nowrap=True)
 _TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+
+
+def without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODES.sub("", text) if "\x1b" in text else text
 
 
 @lru_cache(maxsize=64)
@@ -30,7 +36,7 @@ def _lexer(language: str) -> Lexer | None:
 
 
 def code(text: str, language: str = "") -> SafeString:
-    text = _TERMINAL_CODES.sub("", text)
+    text = without_terminal_codes(text)
     lexer = _lexer(language[:30]) if language and len(text) <= _MOST_HIGHLIGHTED else None
     return mark_safe(highlight(text, lexer, _FORMATTER).removesuffix("\n")) if lexer else escape(text)
 
@@ -45,17 +51,25 @@ def _link_open(renderer: Any, tokens: Sequence[Token], position: int, options: A
     return str(renderer.renderToken(tokens, position, options, environment))
 
 
-def renderer() -> MarkdownIt:
-    options = {"html": False, "breaks": True, "highlight": lambda text, language, _: str(code(text, language))}
-    parser = _Markdown("commonmark", options).enable(["table", "strikethrough"]).disable(["image", "reference"])
-    parser.add_render_rule("link_open", _link_open)
-    return parser
+def _step_link(state: StateInline, silent: bool) -> bool:
+    """`#587` or `[msg 587]`, where the reader can see that step."""
+    found = _STEP_REFERENCE.match(state.src, state.pos, state.posMax)
+    if not found or state.linkLevel or (step := int(found[1] or found[2])) not in state.env.get("steps", ()):
+        return False
+    if not silent:
+        state.push("html_inline", "", 0).content = f'<a href="?step={step}" data-step="{step}">{found[0]}</a>'
+        state.pos = found.end()
+    return not silent
 
 
-_RENDERER = renderer()
+_OPTIONS = {"html": False, "breaks": True, "highlight": lambda text, language, _: str(code(text, language))}
+_RENDERER = _Markdown("commonmark", _OPTIONS).enable(["table", "strikethrough"]).disable(["image", "reference"])
+_RENDERER.add_render_rule("link_open", _link_open)
+_RENDERER.inline.ruler.after("link", "step_link", _step_link)
 
 
-def markdown(text: str) -> SafeString:
+def markdown(text: str, steps: range = range(0)) -> SafeString:
+    """With `steps`, references to those steps become links."""
     if len(text) > _MOST_RENDERED:
         return mark_safe(f"<pre>{escape(text)}</pre>")
-    return SafeString(_RENDERER.render(_TERMINAL_CODES.sub("", text)))
+    return SafeString(_RENDERER.render(without_terminal_codes(text), {"steps": steps}))

@@ -13,7 +13,7 @@ from sessions_app.addresses import is_public_request
 # Plotly styles its elements inline and exports images through data: and blob: addresses.
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
 )
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -24,6 +24,8 @@ def protective_headers(get_response: Handler) -> Handler:
         response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         response.setdefault("Cache-Control", "private, no-store")
         response["X-Robots-Tag"] = "noindex, nofollow, noarchive"
+        if request.path.startswith("/s/"):
+            response["Referrer-Policy"] = "no-referrer"
         # One server can be reached both through a TLS tunnel and over plain loopback.
         if response.cookies and settings.PUBLIC_URL.startswith("https:") and is_public_request(request):
             for cookie in response.cookies.values():

@@ -1,10 +1,14 @@
 """The words that people see for Turnline's terms and figures. No Django: the terminal report uses them too."""
 
 import re
+from typing import TYPE_CHECKING
 
 from analysis.findings import Moment
 from analysis.messages import visible
 from analysis.server.model import ServerEvent
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
 
 LABELS = {
     # authors and forms
@@ -98,3 +102,7 @@ def gist(moment: Moment, length: int = 60) -> str:
 def origin_of(event: ServerEvent) -> str:
     named = {"session": "", "subagent": "seen by a subagent", "person": "added by hand"}
     return named.get(event.origin, f"from {event.origin}")
+
+
+def name_of(user: "User") -> str:
+    return user.first_name or user.username

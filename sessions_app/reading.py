@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from analysis.clock import Clock
 from analysis.findings import BRIEF, Findings, Moment, Streak
@@ -11,14 +12,22 @@ from analysis.server.model import DEATHS, ServerEvent
 from sessions_app.charts.axes import Axis, axes_of
 from sessions_app.generations import load_findings
 from sessions_app.models import Generation, Session
+from sessions_app.notes import PlacedNote
+from sessions_app.phrases import clipped
 
 
 @dataclass
 class Reading:
     generation: Generation
     base: str  # the page's address, which those of its parts extend
-    session: Session
-    is_own: bool
+    session: Session | None = None  # a share's readers get no way back to it
+    is_own: bool = False
+    notes: list[PlacedNote] = field(default_factory=list)
+    subagents: dict[str, str] = field(default_factory=dict)  # addresses, by source id
+    has_text: bool = True
+    has_output: bool = True
+    opening: dict[str, Any] = field(default_factory=dict)  # the query that the page starts with
+    offline: bool = False
 
     @cached_property
     def findings(self) -> Findings:
@@ -46,6 +55,11 @@ class Reading:
         for event in self.findings.server_events:
             events[event.step].append(event)
         return dict(events)
+
+    @property
+    def flags(self) -> list[tuple[int, int, str]]:
+        placed = [(note, note.step) for note in self.notes if note.step is not None]
+        return [(step, n.last_step or step, f"{n.author}: {clipped(n.text, 70)}") for n, step in placed]
 
     def telling_event(self, step: int) -> ServerEvent | None:
         """Of a step's events, the one to lead with: a death, or else the last."""
@@ -76,6 +90,10 @@ class Reading:
 
     def opening_step(self) -> int:
         """Where a page opens when its address names no step."""
+        if "step" in self.opening:
+            return int(self.opening["step"])
+        if self.session is None and self.flags:
+            return self.flags[0][0]
         best = max(self.findings.moments, key=notability, default=None)
         return best.step if best and notability(best)[0] else self.steps[0]
 

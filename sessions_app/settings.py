@@ -1,5 +1,6 @@
 """Every setting is read here or in `analysis.limits`, and is described in docs/settings.md."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -82,7 +83,9 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
+    "ninja",  # so that its docs page loads no script from a CDN
     "sessions_app",
 ]
 MIDDLEWARE = [
@@ -97,6 +100,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "sessions_app.middleware.SignInRequired",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "sessions_app.urls"
 TEMPLATES = [
@@ -115,6 +119,23 @@ TEMPLATES = [
 ]
 
 LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "library"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+_VALIDATORS = "django.contrib.auth.password_validation"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"{_VALIDATORS}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": f"{_VALIDATORS}.CommonPasswordValidator"},
+]
+# By account alone, since behind a proxy everyone has one address. A sign-in link still works during a lock-out.
+AXES_LOCKOUT_PARAMETERS = ["username"]
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
+X_FRAME_OPTIONS = "SAMEORIGIN"  # the share dialog frames its preview
 # Browsers share cookies among all ports of localhost, so Django's default names would clash with other projects.
 SESSION_COOKIE_NAME = "turnline_session"
 CSRF_COOKIE_NAME = "turnline_csrf"
@@ -133,7 +154,7 @@ STORAGES = {
             "directory_permissions_mode": 0o700,
         },
     },
-    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},
+    "staticfiles": {"BACKEND": "sessions_app.assets.Storage"},
 }
 WHITENOISE_KEEP_ONLY_HASHED_FILES = True
 

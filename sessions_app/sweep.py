@@ -6,12 +6,13 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 from django.utils import timezone
 
-from analysis.analyzer import VERSION
 from sessions_app import dispatch, generations, originals, uploads
-from sessions_app.models import Original, Session, SignInLink, Upload
+from sessions_app.models import Invitation, Original, Session, Share, SignInLink, Upload
+from sessions_app.outdating import outdated_sessions
+from sessions_app.sharing import links
 
 EVERY_SECONDS = 5
 SILENT_FOR = timedelta(seconds=20)  # a running upload beats every second
@@ -24,11 +25,8 @@ REBUILDS_AT_ONCE = 20  # so that a new analysis version does not hold up uploads
 def sweep(*, starting: bool = False) -> None:
     _resend_uploads(starting)
     _resend_rebuilds()
+    _resend_excerpts()
     _clear_leftovers()
-
-
-def outdated_sessions() -> QuerySet[Session]:
-    return Session.objects.filter(Q(generation__version__lt=VERSION) | Q(generation__revision__lt=F("revision")))
 
 
 def _resend_uploads(starting: bool) -> None:
@@ -53,13 +51,24 @@ def _resend_rebuilds() -> None:
         dispatch.send("rebuild_session", session_id)
 
 
+def _resend_excerpts() -> None:
+    now = timezone.now()
+    for share in Share.objects.filter(generation=None, sent_at__lt=now - REBUILD_AGAIN_AFTER):
+        Share.objects.filter(pk=share.pk).update(sent_at=now)
+        dispatch.send("make_excerpt", share.pk)
+
+
 def _clear_leftovers() -> None:
     before = timezone.now() - ABANDONED_AFTER
     for generation_id in generations.unused().filter(created_at__lt=before).values_list("pk", flat=True):
         generations.discard(generation_id)
     originals.delete(Original.objects.filter(session=None, created_at__lt=before))
-    if (expired := SignInLink.objects.filter(expires_at__lt=timezone.now())).exists():
-        expired.delete()
+    # Asking first keeps an idle server from writing to the database.
+    if (previews := Share.objects.filter(token=None, created_at__lt=before)).exists():
+        links.revoke(previews)
+    for secrets in (SignInLink.objects, Invitation.objects):
+        if (expired := secrets.filter(expires_at__lt=timezone.now())).exists():
+            expired.delete()
 
     waiting = Upload.objects.filter(status__in=[Upload.Status.QUEUED, Upload.Status.RUNNING])
     in_use = {Path(default_storage.path(folder)) for folder in waiting.values_list("folder", flat=True)}

@@ -1,30 +1,76 @@
-from django.urls import path
+from collections.abc import Callable
+
+from django.urls import URLPattern, path
 
 from sessions_app.api import api
-from sessions_app.views import health, library, moments, readers, session, signing_in, transcript, upload
+from sessions_app.views import (
+    account,
+    corrections,
+    exports,
+    health,
+    library,
+    notes,
+    readers,
+    session,
+    sharing,
+    signing_in,
+    transcript,
+    upload,
+)
 
-# The session page and its parts.
+# The session page and its parts. A share's readers get these same views, given only the share's excerpt.
 READING = {
-    "": ("session", session.page),
-    "chart": ("chart", session.chart),
-    "card": ("card", session.card),
-    "moments": ("moments", moments.moment_list),
-    "transcript": ("transcript", transcript.rows),
-    "step": ("step", transcript.whole_step),
+    "": session.page,
+    "chart": session.chart,
+    "card": session.card,
+    "moments": session.moments,
+    "notes": notes.note_list,
+    "transcript": transcript.rows,
+    "step": transcript.whole_step,
 }
 
+
+def reading_routes(base: str, prefix: str, reader: Callable[[readers.ReadingView], readers.Route]) -> list[URLPattern]:
+    return [path(base + part, reader(view), name=prefix + (part or "session")) for part, view in READING.items()]
+
+
+SESSION = "sessions/<int:session_id>/"
 urlpatterns = [
     path("", library.library, name="library"),
     path("demos/", library.load_demos, name="demos"),
     path("upload/", upload.upload_form, name="upload"),
     path("upload/<int:upload_id>/", upload.upload_status, name="upload-status"),
-    *(
-        path(f"sessions/<int:session_id>/{part}", readers.signed_in(view), name=name)
-        for part, (name, view) in READING.items()
-    ),
-    path("sessions/<int:session_id>/delete", library.delete_session, name="delete-session"),
+    *reading_routes(SESSION, "", readers.signed_in),
+    path(SESSION + "delete", library.delete_session, name="delete-session"),
+    path(SESSION + "team", sharing.open_to_team, name="open-to-team"),
+    path(SESSION + "export/steps.md", exports.markdown, name="export-markdown"),
+    path(SESSION + "export/original", exports.original, name="export-original"),
+    path(SESSION + "export/<slug:name>.<slug:kind>", exports.table, name="export-table"),
+    path(SESSION + "notes/add", notes.add_note, name="add-note"),
+    path("notes/<int:note_id>/edit", notes.edit_note, name="edit-note"),
+    path("notes/<int:note_id>/delete", notes.delete_note, name="delete-note"),
+    path(SESSION + "correct", corrections.correct, name="correct"),
+    path(SESSION + "rebuilding", corrections.rebuilding, name="rebuilding"),
+    path("corrections/<int:correction_id>/undo", corrections.undo_correction, name="undo-correction"),
+    path(SESSION + "server-logs", corrections.server_logs, name="server-logs"),
+    path("server-logs/<int:log_id>/", corrections.change_server_log, name="change-server-log"),
+    path(SESSION + "share", sharing.share_dialog, name="share-dialog"),
+    path("shares/", sharing.share_list, name="shares"),
+    path("shares/<int:share_id>/", sharing.share_state, name="share-state"),
+    path("shares/<int:share_id>/file", sharing.share_file, name="share-file"),
+    path("shares/<int:share_id>/revoke", sharing.revoke_share, name="revoke-share"),
+    *reading_routes("shares/<int:share_id>/preview/", "preview-", readers.previewing),
+    *reading_routes("s/<slug:token>/", "shared-", readers.with_link),
+    path("account/", account.account, name="account"),
+    path("account/password", account.set_password, name="set-password"),
+    path("account/tokens", account.create_token, name="create-token"),
+    path("account/tokens/<int:token_id>/revoke", account.revoke_token, name="revoke-token"),
+    path("team/", account.team, name="team"),
+    path("team/invitations/<int:invitation_id>/revoke", account.revoke_invitation, name="revoke-invitation"),
+    path("team/members/<int:user_id>/", account.set_member_active, name="set-member-active"),
     path("login/", signing_in.sign_in, name="sign-in"),
-    path("login/<str:secret>/", signing_in.sign_in_link, name="sign-in-link"),
+    path("login/invitation/<slug:secret>/", signing_in.join, name="join"),
+    path("login/<slug:secret>/", signing_in.sign_in_link, name="sign-in-link"),
     path("logout/", signing_in.sign_out, name="sign-out"),
     path("healthz", health.health, name="health"),
     path("api/v1/", api.urls),

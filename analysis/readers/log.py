@@ -9,6 +9,8 @@ from analysis.errors import LogError
 from analysis.model import Session, Step
 from analysis.readers.files import LogFile
 
+MADE_UP = "from-"  # begins the id of a session whose log gives it none
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -56,7 +58,7 @@ def _keyed(session: Session, steps: Iterator[Step]) -> Iterator[Step]:
         yield step
     if not seen:
         raise LogError(" ".join(["The log holds no messages.", *session.warnings]))
-    session.source_id = session.source_id[:200] or "from-" + next(iter(seen))
+    session.source_id = session.source_id[:200] or MADE_UP + next(iter(seen))
 
 
 def _content_hash(step: Step) -> str:

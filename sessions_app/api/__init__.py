@@ -1,13 +1,18 @@
 """The JSON API under /api/v1/. Its routes and fields are public: add to them, never rename or remove."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
 from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
-from ninja import NinjaAPI
+from ninja import NinjaAPI, Swagger
 from ninja.security import HttpBearer
 
 from analysis.errors import LimitError, LogError
 from sessions_app import accounts
-from sessions_app.api import sessions, uploads
+from sessions_app.api import notes, server_logs, sessions, shares, uploads
 
 
 class TokenAuth(HttpBearer):
@@ -18,9 +23,32 @@ class TokenAuth(HttpBearer):
         return user
 
 
-api = NinjaAPI(title="Turnline", version="1", urls_namespace="api", auth=TokenAuth(), docs_url=None, openapi_url=None)
+def _signed_in_or_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """The docs are for browsers and for programs alike."""
+
+    @wraps(view)
+    def route(request: HttpRequest, **keys: Any) -> HttpResponse:
+        if request.user.is_authenticated or TokenAuth()(request):
+            return view(request, **keys)
+        return redirect_to_login(request.path)
+
+    return route
+
+
+api = NinjaAPI(
+    title="Turnline",
+    version="1",
+    description="Make a token on the Account page, or with `turnline token`.",
+    urls_namespace="api",
+    auth=TokenAuth(),
+    docs=Swagger(settings={"validatorUrl": None}),
+    docs_decorator=_signed_in_or_token,
+)
 api.add_router("", uploads.router, tags=["Uploads"])
 api.add_router("", sessions.router, tags=["Sessions"])
+api.add_router("", notes.router, tags=["Notes"])
+api.add_router("", shares.router, tags=["Shares"])
+api.add_router("", server_logs.router, tags=["Server logs"])
 
 
 @api.exception_handler(LogError)

@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema, Status
 
 from analysis.report import plain, session_report
-from sessions_app import access, generations, ingest
+from sessions_app import access, deletion, generations
 from sessions_app.models import Session
 
 router = Router()
@@ -59,5 +59,5 @@ def get_session(request: HttpRequest, session_id: int) -> dict[str, object]:
 @router.delete("/sessions/{int:session_id}", response={204: None})
 def delete_session(request: HttpRequest, session_id: int) -> Status[None]:
     """Delete a session and its originals."""
-    ingest.delete_session(access.own_session(request, session_id))
+    deletion.delete_session(access.own_session(request, session_id))
     return Status(204, None)

@@ -39,7 +39,8 @@ class Axis:
     def place(self, step: int, at: float | None = None) -> float:
         if self.clock is None:
             return step
-        return self.clock.active(self._outline.times[step - self._outline.first_step] if at is None else at)
+        time = self._outline.times[step - self._outline.first_step] if at is None else at
+        return self.clock.active(max(self.clock.start, min(time, self.clock.end)))
 
     def span(self, first: int, last: int, start: float | None, end: float | None) -> tuple[float, float]:
         if self.clock is None:

@@ -20,3 +20,10 @@ class SignInLink(Credential):
 class ApiToken(Credential):
     name = models.CharField(max_length=100)
     used_at = models.DateTimeField(null=True)
+
+
+class Invitation(Credential):
+    """Lets one person make an account. Its `user` is who invited them."""
+
+    name = models.CharField(max_length=100)  # whom it is meant for, as a reminder
+    expires_at = models.DateTimeField()

@@ -16,6 +16,7 @@ class Session(models.Model):
     revision = models.PositiveIntegerField(default=0)
     rebuild_sent_at = models.DateTimeField(null=True)
     is_demo = models.BooleanField(default=False)
+    open_to_team = models.BooleanField(default=False)
     last_active_at = models.DateTimeField()  # the log's last time, or else when it was imported
 
     class Meta:
@@ -24,6 +25,16 @@ class Session(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("session", args=[self.pk])
+
+    def _relatives(self) -> "models.QuerySet[Session]":
+        return Session.objects.filter(owner=self.owner_id, source=self.source).exclude(pk=self.pk)
+
+    def subagents(self) -> "models.QuerySet[Session]":
+        return self._relatives().filter(parent_source_id=self.source_id)
+
+    def parents(self) -> "models.QuerySet[Session]":
+        """The session whose subagent this is, if it has been imported."""
+        return self._relatives().filter(source_id=self.parent_source_id)
 
 
 class Original(models.Model):

@@ -11,6 +11,7 @@ from sessions_app import markup, phrases
 register = template.Library()
 for phrase in (phrases.label, phrases.duration, phrases.counted, phrases.clipped, phrases.gist, phrases.origin_of):
     register.filter(phrase)
+register.filter(phrases.name_of)
 register.filter(markup.markdown)
 register.filter(markup.code)
 

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from sessions_app import access, demos, ingest, uploads
+from sessions_app import access, deletion, demos, uploads
 
 PAGE = 50
 
@@ -29,5 +29,5 @@ def delete_session(request: HttpRequest, session_id: int) -> HttpResponse:
     session = access.own_session(request, session_id)
     if request.method == "GET":
         return render(request, "delete_session.html", {"session": session})
-    ingest.delete_session(session)
+    deletion.delete_session(session)
     return redirect("library")

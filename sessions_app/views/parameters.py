@@ -15,9 +15,14 @@ def number(query: QueryDict, name: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def within(query: QueryDict, name: str, allowed: range) -> int | None:
+def whole_number(query: QueryDict, name: str) -> int | None:
     value = number(query, name)
-    return None if value is None else max(allowed[0], min(int(value), allowed[-1]))
+    return None if value is None else int(value)
+
+
+def within(query: QueryDict, name: str, allowed: range) -> int | None:
+    value = whole_number(query, name)
+    return None if value is None else max(allowed[0], min(value, allowed[-1]))
 
 
 def zoom(query: QueryDict) -> tuple[float, float] | None:

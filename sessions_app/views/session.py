@@ -1,55 +1,31 @@
-"""The session page, its chart and its card."""
-
-from typing import Any
+"""The session page, its chart, its card and its list of moments."""
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from sessions_app.cards import card_for
-from sessions_app.charts.axes import NAMES, axes_of
-from sessions_app.charts.legend import legend
+from sessions_app import access, page_context
 from sessions_app.charts.timeline import timeline
-from sessions_app.overview import overview_of
 from sessions_app.reading import Reading
-from sessions_app.views import moments, parameters, transcript
+from sessions_app.views import parameters
 
 
-def selected_step(request: HttpRequest, reading: Reading) -> int:
+def _selected_step(request: HttpRequest, reading: Reading) -> int:
     step = parameters.within(request.GET, "step", reading.steps)
     return reading.opening_step() if step is None else step
 
 
-def frame_context(reading: Reading) -> dict[str, Any]:
-    """What the page shows whichever step is selected."""
-    findings = reading.findings
-    return {
-        "reading": reading,
-        "header": findings.header,
-        "totals": findings.totals,
-        "axes": {name: NAMES[name] for name in axes_of(findings)},
-        "legend": legend(findings),
-        "overview": overview_of(findings),
-    }
-
-
-def card_context(reading: Reading, step: int) -> dict[str, Any]:
-    places = " ".join(f"{axis}:{place}" for axis, place in reading.places(step).items())
-    return {"reading": reading, "card": card_for(reading, step), "places": places}
-
-
 def page(request: HttpRequest, reading: Reading) -> HttpResponse:
-    step = selected_step(request, reading)
-    context = (
-        frame_context(reading)
-        | card_context(reading, step)
-        | transcript.context_around(reading, step)
-        | moments.context(request, reading, step)
+    step, query = _selected_step(request, reading), request.GET
+    context = page_context.whole_page(reading, step, query.get("show", ""), query.get("sort", ""))
+    if reading.session is None:
+        return render(request, "sharing/page.html", context)
+    return render(
+        request, "session/signed_in.html", context | {"parent": access.readable_parent(request, reading.session)}
     )
-    return render(request, "session/page.html", context)
 
 
 def card(request: HttpRequest, reading: Reading) -> HttpResponse:
-    return render(request, "session/card.html", card_context(reading, selected_step(request, reading)))
+    return render(request, "session/card.html", page_context.card(reading, _selected_step(request, reading)))
 
 
 def chart(request: HttpRequest, reading: Reading) -> HttpResponse:
@@ -60,5 +36,19 @@ def chart(request: HttpRequest, reading: Reading) -> HttpResponse:
         width=parameters.within(request.GET, "width", range(240, 4001)) or 1400,
         zone=parameters.zone(request.GET),
         person_name=reading.person,
+        flags=reading.flags,
     )
     return JsonResponse(figure, json_dumps_params={"separators": (",", ":")})
+
+
+def moments(request: HttpRequest, reading: Reading) -> HttpResponse:
+    query = request.GET
+    context = page_context.moments(
+        reading,
+        query.get("show", ""),
+        query.get("sort", ""),
+        step=parameters.within(query, "step", reading.steps),
+        page=parameters.within(query, "page", range(len(reading.steps))),
+        going=query.get("going", ""),
+    )
+    return render(request, "session/moments.html", context)

@@ -1,37 +1,18 @@
 """The transcript, a few rows at a time."""
 
 from itertools import islice
-from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from sessions_app import transcript
-from sessions_app.entries import entries_of, entry_of
-from sessions_app.folding import Fold, Layout
+from sessions_app import page_context, transcript
+from sessions_app.entries import entry_of
+from sessions_app.folding import Layout
+from sessions_app.page_context import ROWS
 from sessions_app.reading import Reading
 from sessions_app.views import parameters
 
-ROWS = 16  # on each side of the selected step, and in each further load
 UNFOLDED_AT_ONCE = 30
-
-
-def context_around(reading: Reading, step: int) -> dict[str, Any]:
-    layout = Layout(reading, step)
-    rows = [*reversed(list(islice(layout.rows(step - 1, -1), ROWS))), *islice(layout.rows(step, 1), ROWS + 1)]
-    return _context(reading, rows, earlier=True, later=True) | {"selected": step}
-
-
-def _context(reading: Reading, rows: list[int | Fold], *, earlier: bool = False, later: bool = False) -> dict[str, Any]:
-    """Rows, with the steps from which more can be loaded at either end."""
-    before = (rows[0].first if isinstance(rows[0], Fold) else rows[0]) - 1
-    after = (rows[-1].last if isinstance(rows[-1], Fold) else rows[-1]) + 1
-    return {
-        "reading": reading,
-        "rows": entries_of(reading, rows),
-        "earlier": before if earlier and before in reading.steps else None,
-        "later": after if later and after in reading.steps else None,
-    }
 
 
 def rows(request: HttpRequest, reading: Reading) -> HttpResponse:
@@ -40,15 +21,15 @@ def rows(request: HttpRequest, reading: Reading) -> HttpResponse:
         parameters.within(request.GET, name, reading.steps) for name in ("step", "until", "since", "first", "last")
     )
     if until is not None:
-        context = _context(reading, list(islice(Layout(reading).rows(until, -1), ROWS))[::-1], earlier=True)
+        context = page_context.rows(reading, list(islice(Layout(reading).rows(until, -1), ROWS))[::-1], earlier=True)
     elif since is not None:
-        context = _context(reading, list(islice(Layout(reading).rows(since, 1), ROWS)), later=True)
+        context = page_context.rows(reading, list(islice(Layout(reading).rows(since, 1), ROWS)), later=True)
     elif first is not None and last is not None and first <= last:
         rest = first + UNFOLDED_AT_ONCE
         folded = [Layout(reading).fold(rest, last)] if rest <= last else []
-        context = _context(reading, [*range(first, min(rest, last + 1)), *folded])
+        context = page_context.rows(reading, [*range(first, min(rest, last + 1)), *folded])
     else:
-        context = context_around(reading, reading.steps[0] if step is None else step)
+        context = page_context.rows_around(reading, reading.steps[0] if step is None else step)
     return render(request, "session/rows.html", context)
 
 

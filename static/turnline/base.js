@@ -4,8 +4,10 @@ const TIME_STYLES = {
   day: { day: "numeric", month: "short", year: "numeric" },
   full: { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" },
 };
+// An exported file keeps the zone that its timeline was drawn in.
+const timeZone = document.documentElement.dataset.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
 const timeFormats = Object.fromEntries(
-  Object.entries(TIME_STYLES).map(([name, style]) => [name, new Intl.DateTimeFormat("en-GB", style)]),
+  Object.entries(TIME_STYLES).map(([name, style]) => [name, new Intl.DateTimeFormat("en-GB", { ...style, timeZone })]),
 );
 
 function localiseTimes(root) {
@@ -35,6 +37,17 @@ async function copyText(text) {
     prompt("Copy this:", text); // the clipboard is closed to pages without TLS
   }
 }
+
+document.addEventListener("click", ({ target }) => {
+  const { copy, toggle } = target.dataset;
+  if (copy) copyText(copy);
+  if (toggle) {
+    const element = (target.closest(".note") ?? document).querySelector(toggle);
+    element.hidden = !element.hidden;
+    element.scrollIntoView({ block: "nearest" });
+    element.querySelector("textarea, select")?.focus();
+  }
+});
 
 localiseTimes(document);
 document.addEventListener("htmx:afterSwap", () => localiseTimes(document));

@@ -4,9 +4,18 @@ const byId = (id) => document.getElementById(id);
 const query = () => new URLSearchParams(location.search);
 const selectedStep = () => query().get("step") ?? session.dataset.openingStep;
 
+if (!location.search && session.dataset.opening) history.replaceState(null, "", `?${new URLSearchParams(session.dataset.opening)}`);
+
 // How the page gets its parts. An exported file replaces these with its own contents.
 const parts = {
-  load: (part, target, values) => htmx.ajax("GET", session.dataset.base + part, { source: target, target, values }),
+  async load(part, target, values) {
+    const mine = (target.latestLoad = fetch(`${session.dataset.base}${part}?${new URLSearchParams(values)}`));
+    const response = await mine.catch(() => null);
+    if (response?.redirected) return location.reload(); // signed out meanwhile
+    if (!response?.ok) return toast("That could not be loaded. Try reloading the page.");
+    const html = await response.text();
+    if (mine === target.latestLoad) htmx.swap(target, html, { swapStyle: "innerHTML", settleDelay: 0 });
+  },
   async figure(values) {
     const response = await fetch(`${session.dataset.base}chart?${new URLSearchParams(values)}`);
     return response.json();
@@ -34,6 +43,7 @@ function reveal(pane, element, { always = false } = {}) {
 }
 
 const cardStep = () => byId("card").querySelector("[data-card]").dataset.card;
+const listChoices = () => Object.fromEntries(new FormData(byId("moment-filter")));
 const listItem = (step) => byId("moments").querySelector(`[data-step="${CSS.escape(step)}"]`);
 
 function highlight() {
@@ -49,15 +59,11 @@ async function showSelection({ scroll = true } = {}) {
   if (!byId(`step-${asked}`)) loads.push(parts.load("transcript", byId("transcript"), { step: asked }));
   await Promise.all(loads);
   if (asked !== selectedStep()) return;
-  // A request that had to queue behind another resolves early, so look again shortly.
-  if (Number(asked) >= 0 && session.querySelector(".pane.htmx-request, .pane-body.htmx-request")) {
-    return setTimeout(showSelection, 50, { scroll });
-  }
   highlight();
   if (scroll) reveal(byId("transcript"), byId(`step-${cardStep()}`), { always: true });
   document.dispatchEvent(new Event("turnline:selected"));
   if (!listItem(cardStep()) && byId("card").querySelector("[data-moment]") && byId("moments").querySelector(".more")) {
-    await parts.load("moments", byId("moments"), { ...Object.fromEntries(new FormData(byId("moment-filter"))), step: asked });
+    await parts.load("moments", byId("moments"), { ...listChoices(), step: asked });
   }
   reveal(byId("moments"), listItem(cardStep()));
 }
@@ -69,7 +75,7 @@ document.addEventListener("click", (event) => {
   if (link) {
     event.preventDefault();
     select(link.dataset.step, { scroll: !link.matches(".number") });
-    if (link.closest(".overview")) byId("timeline").scrollIntoView({ block: "nearest", behavior: "smooth" });
+    if (link.closest(".overview, #notes")) scrollTo({ top: 0, behavior: "smooth" });
   } else if (event.target.closest("[data-copy-link]")) {
     navigate({ step: cardStep() }, { replace: true });
     copyText(location.href);
@@ -84,8 +90,10 @@ byId("go-to").addEventListener("submit", (event) => {
   event.target.reset();
 });
 
-byId("moment-filter").addEventListener("change", (event) => {
-  navigate(Object.fromEntries(new FormData(event.currentTarget)), { replace: true });
+byId("moment-filter").addEventListener("change", async () => {
+  navigate(listChoices(), { replace: true });
+  await parts.load("moments", byId("moments"), listChoices());
+  byId("moments").scrollTop = 0;
 });
 
 // Rows that load above must not move the ones being read.

@@ -18,7 +18,7 @@ function shapes() {
 }
 
 async function draw({ again = false } = {}) {
-  const values = { width: timeline.clientWidth, tz: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const values = { width: timeline.clientWidth, tz: timeZone };
   for (const name of ["axis", "from", "to"]) if (query().has(name)) values[name] = query().get(name);
   const key = JSON.stringify(values);
   if (key === drawn.key && !again) return;
@@ -33,8 +33,9 @@ async function draw({ again = false } = {}) {
   if (first) listen();
   for (const button of session.querySelectorAll("[data-axis]")) button.ariaPressed = button.dataset.axis === drawn.meta.axis;
   for (const button of session.querySelectorAll('[data-pan], [data-zoom]:not([data-zoom^="0"])')) button.disabled = !zoomed();
-  byId("zoom-hint").textContent = zoomed() ? `#${drawn.meta.steps.join("–")}` : "drag to zoom";
+  byId("zoom-hint").textContent = zoomed() && drawn.meta.steps ? `#${drawn.meta.steps.join("–")}` : "drag to zoom";
   timeline.dataset.drawn = key;
+  document.dispatchEvent(new Event("turnline:drawn"));
 }
 
 function listen() {
@@ -71,7 +72,7 @@ session.querySelector(".toolbar").addEventListener("click", ({ target }) => {
   const [low, high] = timeline.layout.xaxis.range;
   const span = high - low;
   if (axis) {
-    const [from, to] = zoomed() ? drawn.meta.ranges[axis] : [null, null];
+    const [from, to] = (zoomed() && drawn.meta.ranges[axis]) || [null, null];
     navigate({ axis, from, to });
   } else if (pan) {
     zoomTo(low + (pan * span) / 2, high + (pan * span) / 2);

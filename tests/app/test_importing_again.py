@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from sessions_app import ingest, sweep
+from sessions_app import deletion, ingest, sweep
 from sessions_app.generations import load_findings
 from sessions_app.models import Generation, MomentRow, Original, Session
 from tests.exports import write
@@ -92,8 +92,9 @@ def test_a_session_deleted_while_it_is_rebuilt_stays_deleted(ready, monkeypatch,
     fill = ingest._fill
 
     def fill_then_delete(*arguments):
-        fill(*arguments)
-        ingest.delete_session(ready)
+        findings = fill(*arguments)
+        deletion.delete_session(ready)
+        return findings
 
     monkeypatch.setattr(ingest, "_fill", fill_then_delete)
     ingest.rebuild(ready.pk)

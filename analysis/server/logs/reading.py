@@ -114,17 +114,7 @@ class Reading:
                 "This log's times have no time zone. Give the zone of the machine that wrote it.", "zone"
             )
         self.assume(f"Times without a zone are in {name}.")
-        # "CET" is also a region with summer time, which is what a person means by it.
-        offset = offset_of(name.upper())
-        try:
-            return ZoneInfo(name)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            if offset is None:
-                message = (
-                    f"“{name[:60]}” is not a time zone. Give a name such as Europe/Berlin, or an offset such as +02:00."
-                )
-                raise MissingDetail(message, "zone") from None
-            return timezone(timedelta(seconds=offset))
+        return zone_named(name)
 
     @cached_property
     def _span(self) -> tuple[float, float]:
@@ -138,6 +128,18 @@ class Reading:
 
     def _distance(self, at: float) -> float:
         return max(self._span[0] - at, at - self._span[1], 0.0)
+
+
+def zone_named(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)  # first, since "CET" is also a region with summer time, which is what a person means
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        if (offset := offset_of(name.upper())) is None:
+            message = (
+                f"“{name[:60]}” is not a time zone. Give a name such as Europe/Berlin, or an offset such as +02:00."
+            )
+            raise MissingDetail(message, "zone") from None
+        return timezone(timedelta(seconds=offset))
 
 
 def in_words(at: float) -> str:

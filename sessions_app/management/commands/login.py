@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import CommandError
 
 from sessions_app import accounts
 from sessions_app.addresses import DEFAULT_PORT, local_url
@@ -13,7 +15,11 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, help=f"the server's port, if not {DEFAULT_PORT}")
+        parser.add_argument("--user", help="another account than the owner's")
 
-    def handle(self, *args: Any, port: int | None, **options: Any) -> None:
+    def handle(self, *args: Any, port: int | None, user: str | None, **options: Any) -> None:
+        account = User.objects.filter(username=user, is_active=True).first() if user else self.owner
+        if account is None:
+            raise CommandError(f"There is no account named {user!r}.")
         address = local_url(port=port) if port else settings.PUBLIC_URL or local_url()
-        self.stdout.write(address + accounts.new_sign_in_path(self.owner))
+        self.stdout.write(address + accounts.new_sign_in_path(account))

@@ -1,0 +1,19 @@
+"""Sessions whose findings no longer follow from what is stored."""
+
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from analysis.analyzer import VERSION
+from sessions_app import dispatch
+from sessions_app.models import Session
+
+
+def outdated_sessions() -> QuerySet[Session]:
+    return Session.objects.filter(Q(generation__version__lt=VERSION) | Q(generation__revision__lt=F("revision")))
+
+
+def outdate(sessions: QuerySet[Session], *, send: bool = True) -> None:
+    """Have the findings rebuilt: by a worker at once, or else by the caller or the next sweep."""
+    sessions.update(revision=F("revision") + 1, rebuild_sent_at=timezone.now() if send else None)
+    for session_id in sessions.values_list("pk", flat=True) if send else ():
+        dispatch.send("rebuild_session", session_id)

@@ -1,0 +1,96 @@
+"""What the session page's templates are given, whether a server or a single file shows them."""
+
+from itertools import islice
+from typing import Any
+
+from analysis.additions import event_id
+from sessions_app import corrections
+from sessions_app.cards import card_for
+from sessions_app.charts.axes import NAMES, axes_of
+from sessions_app.charts.legend import legend
+from sessions_app.entries import entries_of
+from sessions_app.folding import Fold, Layout
+from sessions_app.moment_list import FILTERS, ORDERS, listed_moments
+from sessions_app.overview import overview_of
+from sessions_app.reading import Reading
+
+Context = dict[str, Any]
+ROWS = 16  # of the transcript on each side of the selected step, and in each further load
+MOMENTS = 40  # in each load of the list
+
+
+def whole_page(reading: Reading, step: int, show: str = "", sort: str = "") -> Context:
+    findings = reading.findings
+    counts = {name: sum(bool(holds(m)) for m in findings.moments) for name, (_, holds) in FILTERS.items()}
+    return {
+        "header": findings.header,
+        "totals": findings.totals,
+        "axes": {name: NAMES[name] for name in axes_of(findings)},
+        "legend": legend(findings),
+        "overview": overview_of(findings),
+        "filters": {name: f"{FILTERS[name][0]} ({n:,})" for name, n in counts.items() if n or name in (show, "all")},
+        "orders": {name: title for name, (title, _) in ORDERS.items()},
+        **card(reading, step),
+        **rows_around(reading, step),
+        **moments(reading, show, sort, step=step),
+    }
+
+
+def card(reading: Reading, step: int) -> Context:
+    context = {
+        "reading": reading,
+        "card": card_for(reading, step),
+        "places": " ".join(f"{axis}:{place}" for axis, place in reading.places(step).items()),
+        "card_notes": [
+            note for note in reading.notes if note.step is not None and note.step <= step <= (note.last_step or 0)
+        ],
+    }
+    if reading.session and reading.is_own:
+        key, _ = reading.findings.outline.keys_of(step, step)
+        context |= {
+            "moment": reading.moments.get(step),
+            "choices": corrections.CHOICES,
+            "events": [
+                (event_id(event, key), event) for event in reading.events.get(step, []) if event.origin != "person"
+            ],
+            "corrections": reading.session.corrections.filter(key=key),
+        }
+    return context
+
+
+def rows_around(reading: Reading, step: int) -> Context:
+    layout = Layout(reading, step)
+    around = [*reversed(list(islice(layout.rows(step - 1, -1), ROWS))), *islice(layout.rows(step, 1), ROWS + 1)]
+    return rows(reading, around, earlier=True, later=True)
+
+
+def rows(reading: Reading, shown: list[int | Fold], *, earlier: bool = False, later: bool = False) -> Context:
+    """Rows of the transcript, with the steps from which more can be loaded at either end."""
+    if not reading.has_text:
+        return {"reading": reading}
+    before = (shown[0].first if isinstance(shown[0], Fold) else shown[0]) - 1
+    after = (shown[-1].last if isinstance(shown[-1], Fold) else shown[-1]) + 1
+    return {
+        "reading": reading,
+        "rows": entries_of(reading, shown),
+        "earlier": before if earlier and before in reading.steps else None,
+        "later": after if later and after in reading.steps else None,
+    }
+
+
+def moments(
+    reading: Reading, show: str, sort: str, *, step: int | None = None, page: int | None = None, going: str = ""
+) -> Context:
+    """One page of the list: the one asked for, or else the one that holds the step."""
+    show, sort = show if show in FILTERS else "all", sort if sort in ORDERS else "notable"
+    found = listed_moments(reading, show, sort)
+    if page is None:
+        page = next((position // MOMENTS for position, moment in enumerate(found) if moment.step == step), 0)
+    return {
+        "reading": reading,
+        "moments": found[page * MOMENTS : (page + 1) * MOMENTS],
+        "show": show,
+        "sort": sort,
+        "page_above": page - 1 if page and going != "down" else None,
+        "page_below": page + 1 if (page + 1) * MOMENTS < len(found) and going != "up" else None,
+    }

@@ -1,0 +1,1 @@
+"""Share links: the excerpt behind each, and the single file that stands in for one."""

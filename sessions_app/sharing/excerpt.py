@@ -1,0 +1,129 @@
+"""Makes the excerpt behind a share: a generation that holds what the scope allows and nothing more."""
+
+from collections import Counter
+from typing import Any
+
+import msgspec
+
+from analysis.clock import busy_intervals
+from analysis.findings import Findings
+from analysis.readers.registry import SOURCE_NAMES
+from sessions_app import generations, notes, transcript
+from sessions_app.charts.axes import Axis
+from sessions_app.markup import without_terminal_codes
+from sessions_app.models import Generation, Share
+from sessions_app.redaction import PLACEHOLDERS, Redactor
+from sessions_app.sharing.figures import Cut
+from sessions_app.sharing.steps import StepFilter, texts_of
+from sessions_app.sharing.wording import Wording
+
+_MOST_LISTED = 12
+
+
+def make(share_id: int) -> None:
+    """Safe to repeat: only the first excerpt to be finished is kept."""
+    waiting = Share.objects.filter(pk=share_id, generation=None)
+    share = waiting.select_related("session__generation").first()
+    if share is None:
+        return
+    whole = generations.load_findings(share.session.generation)
+    first, last = whole.outline.step_of(share.first_key), whole.outline.step_of(share.last_key)
+    if first is None or last is None or last - first != share.last_step - share.first_step:
+        waiting.delete()  # the session changed before a worker came to it, and a share must not grow
+        return
+    share.first_step, share.last_step = first, last
+    redactor = Redactor(share.terms, rules=share.redact)
+    with generations.draft() as generation:
+        findings = _write_steps(share, whole, generation, redactor)
+        shared_notes = _notes(share, findings.outline.steps, redactor)
+        _describe(share, whole, findings, redactor)
+        generations.save_findings(generation, findings)
+        waiting.update(
+            generation=generation,
+            first_step=first,
+            last_step=last,
+            notes=shared_notes,
+            opening=_opening(share.opening, whole, findings),
+            found=[_listing(kind, redactor.found[kind]) for kind in PLACEHOLDERS if kind in redactor.found],
+        )
+
+
+def _write_steps(share: Share, whole: Findings, generation: Generation, redactor: Redactor) -> Findings:
+    source, steps = share.session.generation, range(share.first_step, share.last_step + 1)
+    if share.redact:
+        for _, step in transcript.read_range(source, steps[0], steps[-1]):
+            redactor.learn(without_terminal_codes("\n".join(texts_of(step))))
+
+    pages, keeper = transcript.PageWriter(generation, steps[0]), StepFilter(share, redactor)
+    wording = None if share.timeline_only else Wording(whole, steps, redactor, tool_output=share.tool_output)
+    moments = {moment.step: moment for moment in whole.moments}
+    times = whole.outline.times[steps[0] : steps[-1] + 1]
+    for number, step in transcript.read_range(source, steps[0], steps[-1]):
+        shared = keeper.shared(number, step, moments.get(number))
+        pages.add(shared)
+        times += [time for interval in busy_intervals(step) for time in interval]
+        if wording:
+            wording.see(number, step, shared)
+    pages.flush()
+
+    cut = Cut(whole, steps, (min(times), max(times)) if whole.outline.times else None)
+    findings = cut.findings()
+    if wording:
+        wording.finish(cut, findings)
+    return findings
+
+
+def _describe(share: Share, whole: Findings, findings: Findings, redactor: Redactor) -> None:
+    """A session's title and project tell of all of it, so only a share of all of it has them."""
+    header, source = findings.header, SOURCE_NAMES.get(whole.header.source, "a log")
+    header.title = f"Messages {share.first_step}–{share.last_step} from {source}"
+    if findings.outline.steps == whole.outline.steps and not share.timeline_only:
+        title = whole.header.title
+        if title.endswith("…"):  # cut from the first message, perhaps in the middle of a secret
+            title = title.rpartition(" ")[0] + "…"
+        header.title, header.project = redactor.redact(title), redactor.redact(whole.header.project)
+        header.warnings = [redactor.redact(warning) for warning in whole.header.warnings]
+    header.title = redactor.redact(share.title) or header.title
+
+
+def _notes(share: Share, steps: range, redactor: Redactor) -> list[dict[str, Any]]:
+    chosen = [note for note in notes.placed(share.session) if note.id in share.note_ids and note.gone_quote is None]
+    for note in chosen:
+        redactor.learn(note.text)
+    shared = []
+    for note in chosen:
+        if note.step is not None and note.last_step is not None:
+            note.step, note.last_step = max(note.step, steps[0]), min(note.last_step, steps[-1])
+            if note.step > note.last_step:
+                continue
+        note.text, note.author = redactor.redact(note.text), redactor.redact(note.author)
+        shared.append(msgspec.to_builtins(note))
+    return shared
+
+
+def _opening(asked: dict[str, Any], whole: Findings, excerpt: Findings) -> dict[str, Any]:
+    """The owner's view, in the excerpt's own places: its time axes start at its own first step."""
+    theirs, ours = Axis(whole, asked.get("axis", "")), Axis(excerpt, asked.get("axis", ""))
+    opening: dict[str, Any] = {"axis": ours.name}
+    if asked.get("step") in excerpt.outline.steps:
+        opening["step"] = asked["step"]
+    if "from" in asked and "to" in asked:
+        low, high = asked["from"], asked["to"]
+        if theirs.clock and ours.clock:
+            low, high = (ours.clock.active(theirs.clock.time(place)) for place in (low, high))
+        overlaps, covers = (
+            low < ours.extent[1] and high > ours.extent[0],
+            low <= ours.extent[0] and high >= ours.extent[1],
+        )
+        if overlaps and not covers:
+            opening |= {"from": round(low, 3), "to": round(high, 3)}
+    return opening
+
+
+def _listing(kind: str, hidden: Counter[str]) -> dict[str, Any]:
+    """Enough for the owner to know each find again, without a second copy of any secret."""
+    secret = PLACEHOLDERS[kind] in ("[secret]", "[private key]")
+    examples = [
+        value[: min(6, len(value) // 4)] + "…" if secret else value for value, _ in hidden.most_common(_MOST_LISTED)
+    ]
+    return {"kind": kind, "count": hidden.total(), "examples": list(dict.fromkeys(examples))}

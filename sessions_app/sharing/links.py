@@ -1,0 +1,88 @@
+"""A share's life: drafted, published, revoked."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from analysis.errors import LogError
+from sessions_app import dispatch, generations, notes
+from sessions_app.models import Session, Share
+from sessions_app.phrases import clipped
+from sessions_app.sharing import excerpt
+
+AT_ONCE_UP_TO = 1500  # steps; a longer excerpt is left to a worker
+MOST_TERMS = 200
+
+
+@dataclass
+class Scope:
+    first_step: int | None = None
+    last_step: int | None = None
+    title: str = ""
+    timeline_only: bool = False
+    tool_output: bool = True
+    reasoning: bool = False
+    redact: bool = True
+    terms: list[str] = field(default_factory=list)
+    note_ids: list[int] | None = None  # by default, those that lie wholly in the range
+    opening: dict[str, Any] = field(default_factory=dict)
+    expires_at: datetime | None = None
+
+
+def draft(session: Session, scope: Scope) -> Share:
+    """A share that only its owner can see, until it is published."""
+    outline = generations.load_findings(session.generation).outline
+    first = outline.steps[0] if scope.first_step is None else scope.first_step
+    last = outline.steps[-1] if scope.last_step is None else scope.last_step
+    first_key, last_key = outline.keys_of(first, last)
+    if scope.expires_at and scope.expires_at <= timezone.now():
+        raise LogError("The expiry is in the past.")
+    terms = [term for given in scope.terms if (term := notes.storable(given).strip())]
+    if len(terms) > MOST_TERMS or any(len(term) > 200 for term in terms):
+        raise LogError(f"A share can hide up to {MOST_TERMS} terms of up to 200 characters each.")
+    within = notes_within(session, range(first, last + 1))
+    share = session.shares.create(
+        first_key=first_key,
+        last_key=last_key,
+        first_step=first,
+        last_step=last,
+        title=clipped(notes.storable(scope.title), 200),
+        timeline_only=scope.timeline_only,
+        tool_output=scope.tool_output and not scope.timeline_only,
+        reasoning=scope.reasoning and not scope.timeline_only,
+        redact=scope.redact,
+        terms=terms,
+        note_ids=within if scope.note_ids is None else scope.note_ids,
+        opening=scope.opening,
+        expires_at=scope.expires_at,
+    )
+    if last - first < AT_ONCE_UP_TO:
+        excerpt.make(share.pk)
+        share.refresh_from_db()
+    else:
+        dispatch.send("make_excerpt", share.pk)
+    return share
+
+
+def notes_within(session: Session, steps: range) -> list[int]:
+    everything = len(steps) == session.generation.totals.steps
+    placed = [note for note in notes.placed(session) if note.gone_quote is None]
+    return [note.id for note in placed if everything or (note.step in steps and note.last_step in steps)]
+
+
+def publish(share: Share) -> None:
+    Share.objects.filter(pk=share.pk, token=None).update(token=secrets.token_urlsafe(24))
+    share.refresh_from_db(fields=["token"])
+
+
+def revoke(shares: QuerySet[Share]) -> None:
+    with transaction.atomic():
+        excerpts = list(shares.select_for_update().values_list("generation", flat=True))
+        shares.delete()
+    for generation_id in filter(None, excerpts):
+        generations.discard(generation_id)

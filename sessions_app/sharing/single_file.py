@@ -1,0 +1,78 @@
+"""A share as one HTML file: the shared page, with everything that it would ask the server for already inside."""
+
+import base64
+import hashlib
+from datetime import tzinfo
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.contrib.staticfiles import finders
+from django.template.loader import get_template, render_to_string
+
+from sessions_app import page_context, transcript
+from sessions_app.charts.axes import axes_of
+from sessions_app.charts.timeline import timeline
+from sessions_app.entries import entry_of
+from sessions_app.moment_list import FILTERS, ORDERS, listed_moments
+from sessions_app.reading import Reading
+
+STEPS_A_PAGE = 100
+BASE_WIDTH = 1300
+ZOOM_FACTOR = 3  # between one level of detail and the next
+_STYLES = ("turnline/base.css", "turnline/session.css", "turnline/notes.css")
+_SCRIPTS = (
+    *("turnline/base.js", "turnline/session.js", "turnline/single_file.js"),
+    *("plotly.min.js", "turnline/timeline.js", "turnline/story.js"),
+)
+
+
+def render(reading: Reading, zone: tzinfo) -> str:
+    reading.offline = True
+    scripts = [_static(name).replace("</script", "<\\/script") for name in _SCRIPTS]
+    digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
+    allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
+    context = page_context.whole_page(reading, reading.opening_step()) | {
+        "policy": f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:",
+        "styles": [_static(name) for name in _STYLES],
+        "scripts": scripts,
+        "zone": str(zone),
+        "contents": _contents(reading, zone),
+    }
+    return render_to_string("sharing/single_file.html", context)
+
+
+def _static(name: str) -> str:
+    return Path(str(finders.find(name))).read_text("utf-8")
+
+
+def _contents(reading: Reading, zone: tzinfo) -> dict[str, Any]:
+    def html(template: str, **context: Any) -> str:
+        return str(get_template(f"session/{template}.html").render({"reading": reading, **context}))
+
+    steps, moments = reading.steps, reading.findings.moments
+    rows = transcript.read_range(reading.generation, steps[0], steps[-1]) if reading.has_text else ()
+    return {
+        "firstStep": steps[0],
+        "stepsAPage": STEPS_A_PAGE,
+        "rows": [html("rows", rows=[entry_of(reading, number, step, whole=True)]) for number, step in rows],
+        "cards": [html("card", **page_context.card(reading, step)) for step in steps],
+        "moments": {moment.step: html("moments", moments=[moment]) for moment in moments},
+        "lists": {
+            f"{show} {sort}": [moment.step for moment in listed_moments(reading, show, sort)]
+            for show in FILTERS
+            for sort in ORDERS
+        },
+        "figures": {axis: _levels(reading, axis, zone) for axis in axes_of(reading.findings)},
+    }
+
+
+def _levels(reading: Reading, axis: str, zone: tzinfo) -> list[dict[str, Any]]:
+    """The whole timeline drawn ever wider. Zooming in shows a stretch of a wider one, where bins have resolved."""
+    widths = [BASE_WIDTH // ZOOM_FACTOR, BASE_WIDTH, BASE_WIDTH * ZOOM_FACTOR]
+    while widths[-1] < min(40 * len(reading.steps), 100_000):
+        widths.append(widths[-1] * ZOOM_FACTOR)
+    draw = partial(
+        timeline, reading.findings, axis_name=axis, zone=zone, person_name=reading.person, flags=reading.flags
+    )
+    return [{"width": width, **draw(width=width)} for width in widths]

@@ -1,0 +1,89 @@
+"""A user's own account, and for the administrator, the team."""
+
+from typing import Any
+
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from sessions_app import access, accounts
+from sessions_app.addresses import for_others, only_reachable_here
+from sessions_app.notes import storable
+from sessions_app.phrases import clipped
+from sessions_app.views.signing_in import CAME_BY_LINK
+
+
+def _page(request: HttpRequest, **context: Any) -> HttpResponse:
+    context = {"password_form": _password_form(request, bound=False), "tokens": access.own_tokens(request)} | context
+    return render(request, "accounts/account.html", context)
+
+
+def _name(request: HttpRequest) -> str:
+    return clipped(storable(request.POST.get("name", "")), 100)
+
+
+def _password_form(request: HttpRequest, *, bound: bool) -> "SetPasswordForm[User]":
+    user = access.user_of(request)
+    knows_old = user.has_usable_password() and not request.session.get(CAME_BY_LINK)
+    return (PasswordChangeForm if knows_old else SetPasswordForm)(user, request.POST if bound else None)
+
+
+@require_http_methods(["GET", "POST"])
+def account(request: HttpRequest) -> HttpResponse:
+    if request.method == "GET":
+        return _page(request)
+    user = access.user_of(request)
+    user.first_name = _name(request)
+    user.save(update_fields=["first_name"])
+    return _page(request, done="Your name is saved.")
+
+
+@require_POST
+def set_password(request: HttpRequest) -> HttpResponse:
+    form = _password_form(request, bound=True)
+    if not form.is_valid():
+        return _page(request, password_form=form)
+    update_session_auth_hash(request, form.save())
+    request.session.pop(CAME_BY_LINK, None)
+    return _page(request, done="Your password is set. Other browsers are signed out.")
+
+
+@require_POST
+def create_token(request: HttpRequest) -> HttpResponse:
+    return _page(request, new_token=accounts.new_token(access.user_of(request), _name(request) or "Unnamed"))
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    get_object_or_404(access.own_tokens(request), pk=token_id).delete()
+    return redirect("account")
+
+
+@require_http_methods(["GET", "POST"])
+def team(request: HttpRequest) -> HttpResponse:
+    context: dict[str, Any] = {
+        "invitations": access.managed_invitations(request),
+        "members": access.managed_members(request),
+        "only_here": only_reachable_here(request),
+    }
+    if request.method == "POST":
+        path = accounts.new_invitation_path(access.user_of(request), _name(request) or "Someone")
+        context["invitation"] = for_others(request, path)
+    return render(request, "accounts/team.html", context)
+
+
+@require_POST
+def revoke_invitation(request: HttpRequest, invitation_id: int) -> HttpResponse:
+    get_object_or_404(access.managed_invitations(request), pk=invitation_id).delete()
+    return redirect("team")
+
+
+@require_POST
+def set_member_active(request: HttpRequest, user_id: int) -> HttpResponse:
+    member = get_object_or_404(access.managed_members(request), pk=user_id)
+    member.is_active = request.POST.get("active") == "yes"
+    member.save(update_fields=["is_active"])
+    return redirect("team")

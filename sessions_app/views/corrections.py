@@ -1,0 +1,92 @@
+"""Corrections and attached server logs. A worker takes both in, while the page waits to reload."""
+
+from datetime import datetime
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from analysis.errors import LogError
+from sessions_app import access, attached_logs, corrections
+from sessions_app.models import AttachedLog, Session
+from sessions_app.outdating import outdated_sessions
+from sessions_app.receiving import received_files
+from sessions_app.views import parameters
+from sessions_app.views.replies import changed, refusing
+
+
+@require_POST
+@refusing
+def correct(request: HttpRequest, session_id: int) -> HttpResponse:
+    session, form = access.own_session(request, session_id), request.POST
+    step = parameters.whole_number(form, "step")
+    if step is None:
+        raise LogError("A correction needs a step.")
+    corrections.add(session, step, *(form.get(name, "") for name in ("kind", "value", "target", "evidence")))
+    return changed("outdated")
+
+
+@require_POST
+def undo_correction(request: HttpRequest, correction_id: int) -> HttpResponse:
+    corrections.undo(access.own_correction(request, correction_id))
+    return changed("outdated")
+
+
+@require_safe
+def rebuilding(request: HttpRequest, session_id: int) -> HttpResponse:
+    """A notice that asks again until the findings are up to date."""
+    session = access.readable_session(request, session_id)
+    if not outdated_sessions().filter(pk=session_id).exists():
+        return HttpResponseClientRefresh()
+    return render(request, "corrections/rebuilding.html", {"session": session})
+
+
+@require_http_methods(["GET", "POST"])
+@refusing
+def server_logs(request: HttpRequest, session_id: int) -> HttpResponse:
+    session = access.own_session(request, session_id)
+    if request.method == "POST":
+        for file in received_files(request):
+            attached_logs.attach(session, file, _details(request.POST))
+    return _dialog(request, session)
+
+
+@require_POST
+@refusing
+def change_server_log(request: HttpRequest, log_id: int) -> HttpResponse:
+    log = access.own_attached_log(request, log_id)
+    if "detach" in request.POST:
+        attached_logs.detach(log)
+    else:
+        attached_logs.change(log, _details(request.POST))
+    return _dialog(request, log.session)
+
+
+def _dialog(request: HttpRequest, session: Session) -> HttpResponse:
+    logs = list(session.attached_logs.all())
+    waiting = outdated_sessions().filter(pk=session.pk).exists() or any(
+        log.status == AttachedLog.Status.QUEUED for log in logs
+    )
+    context = {
+        "session": session,
+        "logs": logs,
+        "waiting": waiting,
+        "changed": request.method == "POST" or "changed" in request.GET,
+    }
+    return render(request, "corrections/server_logs.html", context)
+
+
+def _details(form: QueryDict) -> attached_logs.Details:
+    booted = None
+    if text := form.get("boot_time", "").strip():
+        try:
+            booted = datetime.fromisoformat(text)
+        except ValueError as error:
+            raise LogError("Give the boot time like 2026-11-03 09:10:00.") from error
+    return attached_logs.checked(
+        zone=form.get("zone", ""),
+        boot_time=booted,
+        offset_seconds=parameters.number(form, "offset_seconds") or 0,
+        day_first={"yes": True, "no": False}.get(form.get("day_first", "")),
+    )

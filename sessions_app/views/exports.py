@@ -1,0 +1,70 @@
+"""Downloads of a session. They are not redacted: that is what shares are for."""
+
+import tempfile
+import zipfile
+from typing import TypeVar
+
+from django.conf import settings
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_safe
+
+from sessions_app import access, exports, originals
+from sessions_app.views import parameters
+
+Response = TypeVar("Response", bound=HttpResponseBase)
+_AROUND_A_MOMENT = 2
+
+
+def download(response: Response, title: str, ending: str) -> Response:
+    name = (slugify(title, allow_unicode=True)[:60] or "session") + ending
+    response["Content-Disposition"] = str(content_disposition_header(True, name))
+    return response
+
+
+@require_safe
+def table(request: HttpRequest, session_id: int, name: str, kind: str) -> HttpResponse:
+    findings = access.reading_of(request, session_id).findings
+    if name not in exports.COLUMNS or kind not in ("csv", "json"):
+        raise Http404
+    rows = exports.table(findings, name)
+    response: HttpResponse = JsonResponse({"items": rows, "count": len(rows)})
+    if kind == "csv":
+        response = HttpResponse(exports.as_csv(name, rows), content_type="text/csv; charset=utf-8")
+    return download(response, findings.header.title, f"-{name}.{kind}")
+
+
+@require_safe
+def markdown(request: HttpRequest, session_id: int) -> StreamingHttpResponse:
+    """The moment at `step`, or the range from `first` to `last`."""
+    reading = access.reading_of(request, session_id)
+    step, first, last = (parameters.within(request.GET, name, reading.steps) for name in ("step", "first", "last"))
+    if step is not None:
+        first, last = step - _AROUND_A_MOMENT, step + _AROUND_A_MOMENT
+    text = exports.as_markdown(reading, first or 0, reading.steps[-1] if last is None else last, step)
+    response = StreamingHttpResponse(text, content_type="text/markdown; charset=utf-8")
+    return download(response, reading.findings.header.title, ".md")
+
+
+@require_safe
+def original(request: HttpRequest, session_id: int) -> HttpResponseBase:
+    """The log as it was supplied, or a zip if it has several files or copies."""
+    session = access.own_session(request, session_id)
+    logs = [originals.as_log(copy) for copy in session.originals.all()]
+    title = session.generation.header.title
+    if len(logs) == 1 and len(logs[0].files) == 1:
+        [file] = logs[0].files
+        stem, _, suffix = file.name.rpartition("/")[2].removesuffix(".gz").removesuffix(".zst").rpartition(".")
+        response = StreamingHttpResponse(file.chunks(), content_type="application/octet-stream")
+        return download(response, stem or title, f".{slugify(suffix)[:8]}" if stem else ".log")
+
+    packed = tempfile.TemporaryFile(dir=settings.SCRATCH_DIR)  # noqa: SIM115  the response closes it
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for number, log in enumerate(logs, 1):
+            for file in log.files:
+                with archive.open(f"copy-{number}/{file.name.replace('..', '_')}", "w", force_zip64=True) as entry:
+                    entry.writelines(file.chunks())
+    packed.seek(0)
+    return download(FileResponse(packed, content_type="application/zip"), title, "-original.zip")

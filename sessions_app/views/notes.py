@@ -1,0 +1,36 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from sessions_app import access, notes
+from sessions_app.reading import Reading
+from sessions_app.views import parameters
+from sessions_app.views.replies import changed, refusing
+
+
+def note_list(request: HttpRequest, reading: Reading) -> HttpResponse:
+    return render(request, "notes/list.html", {"reading": reading})
+
+
+@require_POST
+@refusing
+def add_note(request: HttpRequest, session_id: int) -> HttpResponse:
+    session, form = access.readable_session(request, session_id), request.POST
+    first, last = (
+        (None, None) if form.get("whole") else (parameters.whole_number(form, n) for n in ("step", "last_step"))
+    )
+    notes.add(session, access.user_of(request), form.get("text", ""), first, last)
+    return changed("notes")
+
+
+@require_POST
+@refusing
+def edit_note(request: HttpRequest, note_id: int) -> HttpResponse:
+    notes.edit(access.editable_note(request, note_id), request.POST.get("text", ""))
+    return changed("notes")
+
+
+@require_POST
+def delete_note(request: HttpRequest, note_id: int) -> HttpResponse:
+    access.deletable_note(request, note_id).delete()
+    return changed("notes")

@@ -1,0 +1,124 @@
+"""The owner's side of sharing: the dialog, the Shares page and the single file."""
+
+from datetime import timedelta
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from sessions_app import access, notes
+from sessions_app.addresses import for_others, only_reachable_here
+from sessions_app.charts.axes import NAMES
+from sessions_app.models import Session, Share
+from sessions_app.sharing import links, single_file
+from sessions_app.views import parameters
+from sessions_app.views.exports import download
+from sessions_app.views.replies import refusing
+
+EXPIRIES = {1: "After a day", 7: "After a week", 30: "After 30 days", 0: "Never"}
+
+
+@require_http_methods(["GET", "POST"])
+@refusing
+def share_dialog(request: HttpRequest, session_id: int) -> HttpResponse:
+    session = access.own_session(request, session_id)
+    if request.method == "POST":
+        scope = _scope(request.POST)
+        links.revoke(session.shares.filter(token=None))  # earlier previews
+        return _preview(request, links.draft(session, scope))
+
+    steps = range(session.generation.totals.steps)
+    first = parameters.within(request.GET, "first", steps) or 0
+    last = parameters.within(request.GET, "last", steps)
+    last = steps[-1] if last is None else last
+    latest = access.own_shares(request).first()
+    context = {
+        "session": session,
+        "first": first,
+        "last": last,
+        "most": steps[-1],
+        "opening": _opening(request.GET),
+        "notes": [note for note in notes.placed(session) if note.gone_quote is None],
+        "chosen": links.notes_within(session, range(first, last + 1)),
+        "terms": ", ".join(latest.terms) if latest else "",
+        "expiries": EXPIRIES,
+    }
+    return render(request, "sharing/dialog.html", context)
+
+
+def _scope(form: QueryDict) -> links.Scope:
+    days = parameters.within(form, "days", range(3651))
+    return links.Scope(
+        first_step=parameters.whole_number(form, "first"),
+        last_step=parameters.whole_number(form, "last"),
+        title=form.get("title", ""),
+        timeline_only="timeline_only" in form,
+        tool_output="tool_output" in form,
+        reasoning="reasoning" in form,
+        redact="redact" in form,
+        terms=form.get("terms", "").replace("\n", ",").split(","),
+        note_ids=[int(value) for value in form.getlist("note") if value.isdecimal() and len(value) < 19],
+        opening=_opening(form),
+        expires_at=timezone.now() + timedelta(days) if days else None,
+    )
+
+
+def _opening(query: QueryDict) -> dict[str, str | float]:
+    opening: dict[str, str | float] = {"axis": query.get("axis", "")} if query.get("axis") in NAMES else {}
+    if (step := parameters.whole_number(query, "step")) is not None:
+        opening["step"] = step
+    if zoom := parameters.zoom(query):
+        opening["from"], opening["to"] = zoom
+    return opening
+
+
+@require_http_methods(["GET", "POST"])
+def share_state(request: HttpRequest, share_id: int) -> HttpResponse:
+    """The preview, once it is made. Posting to it creates the link."""
+    share = access.own_share(request, share_id)
+    if request.method == "POST":
+        links.publish(share)
+    return _preview(request, share)
+
+
+def _preview(request: HttpRequest, share: Share) -> HttpResponse:
+    address = for_others(request, share.get_absolute_url()) if share.token else ""
+    context = {"share": share, "address": address, "only_here": only_reachable_here(request)}
+    return render(
+        request, "sharing/link.html" if request.method == "POST" and share.token else "sharing/preview.html", context
+    )
+
+
+@require_safe
+def share_file(request: HttpRequest, share_id: int) -> HttpResponse:
+    reading = access.shared_reading(access.own_share(request, share_id), "")
+    page = single_file.render(reading, parameters.zone(request.GET))
+    return download(HttpResponse(page), reading.findings.header.title, ".html")
+
+
+@require_safe
+def share_list(request: HttpRequest) -> HttpResponse:
+    shares = [
+        (share, for_others(request, share.get_absolute_url()))
+        for share in access.own_shares(request).exclude(token=None)
+    ]
+    return render(request, "sharing/list.html", {"shares": shares, "only_here": only_reachable_here(request)})
+
+
+@require_POST
+def revoke_share(request: HttpRequest, share_id: int) -> HttpResponse:
+    links.revoke(Share.objects.filter(pk=access.own_share(request, share_id).pk))
+    return redirect("shares")
+
+
+@require_POST
+def open_to_team(request: HttpRequest, session_id: int) -> HttpResponse:
+    """Subagents are part of their session, so they follow it."""
+    session = access.own_session(request, session_id)
+    family, found = {session.pk}, [session]
+    while found:
+        found = [child for parent in found for child in parent.subagents() if child.pk not in family]
+        family.update(child.pk for child in found)
+    Session.objects.filter(pk__in=family).update(open_to_team=request.POST.get("open") == "yes")
+    return redirect(session)

@@ -1,0 +1,63 @@
+// What a signed-in reader can do on the session page: notes, corrections, dialogs and exports.
+const dialog = byId("dialog");
+const stepsInView = () => (zoomed() && drawn.meta ? drawn.meta.steps : null);
+
+document.addEventListener("turnline:notes", async () => {
+  const step = cardStep();
+  await Promise.all([
+    parts.load("card", byId("card"), { step }),
+    parts.load("transcript", byId("transcript"), { step }),
+    parts.load("notes", byId("notes"), {}),
+    draw({ again: true }),
+  ]);
+  revealSelection();
+});
+
+document.addEventListener("turnline:outdated", () => {
+  navigate({ step: cardStep() }, { replace: true });
+  parts.load("rebuilding", byId("rebuilding"), {}).then(() => byId("rebuilding").firstElementChild || location.reload());
+});
+
+// Dragging on the timeline picks the range that a note, a share or an export can be about.
+document.addEventListener("turnline:drawn", () => (byId("note-range").hidden = !stepsInView()));
+byId("note-range").addEventListener("click", () => {
+  const form = byId("new-note");
+  [form.elements.step.value, form.elements.last_step.value] = stepsInView();
+  form.hidden = false;
+  form.elements.text.focus();
+});
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (detail.elt.id !== "share") return;
+  const [first, last] = stepsInView() ?? [];
+  const view = { ...Object.fromEntries(query()), step: cardStep(), ...(stepsInView() && { first, last }) };
+  for (const [name, value] of Object.entries(view)) detail.parameters[name] = value;
+});
+
+dialog.addEventListener("htmx:afterSwap", () => {
+  if (!dialog.open) dialog.showModal();
+  const previewing = dialog.querySelector("#share-step > *");
+  if (byId("share-form")) byId("share-form").hidden = Boolean(previewing);
+  for (const link of dialog.querySelectorAll("a[data-with-zone]")) link.search = new URLSearchParams({ tz: timeZone });
+  for (const option of dialog.querySelectorAll("option[data-own-zone]")) option.value = timeZone;
+});
+dialog.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-back]")) return;
+  byId("share-step").replaceChildren();
+  byId("share-form").hidden = false;
+});
+dialog.addEventListener("close", () => dialog.querySelector("[data-changed]") && location.reload());
+
+byId("export").addEventListener("click", ({ target }) => {
+  const { image, markdown } = target.dataset;
+  if (image) {
+    const size = { width: timeline.clientWidth, height: timeline.clientHeight, scale: image === "png" ? 2 : 1 };
+    Plotly.downloadImage(timeline, { format: image, filename: "timeline", ...size });
+  } else if (markdown) {
+    const [first, last] = stepsInView() ?? [];
+    target.search = new URLSearchParams(markdown === "moment" ? { step: cardStep() } : stepsInView() ? { first, last } : {});
+  }
+});
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.firstElementChild.contains(target)) menu.open = false;
+});
