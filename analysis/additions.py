@@ -8,7 +8,7 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from analysis.facts import StepFacts
-from analysis.findings import Findings, Intent
+from analysis.findings import Findings, Intent, Intervention
 from analysis.model import Author
 from analysis.server.model import DONE, ServerEvent
 
@@ -31,6 +31,14 @@ class Additions:
         for step in steps:
             if step.message and step.key in self.authors:
                 step.message.author, step.message.reason = self.authors[step.key], CORRECTED
+                step.message.queued &= step.is_input
+
+    def corrected(self, interventions: list[Intervention], steps: Sequence[StepFacts]) -> list[Intervention]:
+        """A message that turns out to be the harness's was nobody stepping in."""
+        sent = ("queued", "shell")
+        return [
+            act for act in interventions if act.kind not in sent or self.authors.get(steps[act.step].key) != "harness"
+        ]
 
     def correct_intents(self, steps: Sequence[StepFacts]) -> None:
         for step in steps:

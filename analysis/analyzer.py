@@ -81,6 +81,7 @@ class Analyzer:
             dismissed=lambda event: event_id(event, steps[event.step].key) in additions.dismissed,
         )
         additions.correct_authors(steps)
+        interventions = additions.corrected(self._interventions, steps)
         stands = judge_intents(steps)
         additions.correct_intents(steps)
         runs = find_runs(steps)
@@ -88,8 +89,8 @@ class Analyzer:
             header=self._header(session),
             totals=totals,
             outline=_outline(steps, clock),
-            moments=find_moments(steps, stands, self._interventions, self._compactions, history),
-            interventions=self._interventions,
+            moments=find_moments(steps, stands, interventions, self._compactions, history),
+            interventions=interventions,
             compactions=self._compactions,
             streaks=measure_streaks(runs, steps, clock),
             turns=measure_turns(runs, steps, clock),

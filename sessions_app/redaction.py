@@ -55,8 +55,10 @@ _KEY = (
 _VALUE = r"""(?:\\?"(?P<secret1>[^"\n]{1,500}?)\\?"|'(?P<secret2>[^'\n]{1,500})'|(?P<secret3>[^\s"'`]{1,500}))"""
 _SECRET_NAME = re.compile(rf"(?:{_PASSWORD}|{_KEY}|authorization|cookie)$", re.IGNORECASE)
 _NOT_A_VALUE = re.compile(
-    r"""[$<{(\[=>|*-].{0,80}|(?:true|false|null|none|nil|undefined|str|string|int|bool|await|new|required)\W*
-      | [A-Za-z_][\w.]*(?:[(\[].*|\.[A-Za-z_]+[,;)]*) | (?:password|secret|token|api_?key)\W*""",
+    r"""\$[A-Za-z_]+ | \$[{(].* | [<{].* | \W+                      # a variable, a placeholder, punctuation
+      | (?:true|false|null|none|nil|undefined|str|string|int|bool|await|new|required|password|secret|token|api_?key)\W*
+      | [A-Za-z_][\w.]*[(\[].*                                    # a call or a look-up
+      | (?:self|this|os|process|env|config|settings|args|req|request|options|opts|ctx|user|props|form|data)\.[a-z_.]+\W*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SHARED_ACCOUNTS = frozenset({"root", "user", "users", "admin", "ubuntu", "runner", "node", "shared", "public", "test"})
@@ -83,7 +85,7 @@ def _rules() -> tuple[Rule, ...]:
         ("key or token", r"[?&](?:key|sig|signature|X-Amz-Signature)=(?P<secret>[\w%.~+/=-]{12,})", ("key=", "sig=", "signature=")),
         ("password", rf"(?:--[\w-]{{0,30}}(?:password|token|secret|api-key) +|sshpass +-p *|mysql\w* [^\n|;]{{0,200}}? -p)(?!-){_VALUE}", ("password ", "token ", "secret ", "api-key ", "sshpass", "mysql")),
         ("password", r"curl [^\n]{0,300}?(?:-u|--user) +[\"']?[^\s:]{0,100}:(?P<secret>[^\s\"']{1,200})", ("curl ",)),
-        ("e-mail address", r"(?<![\w.+%-])(?!git@)[\w.+%-]{1,64}@(?:[\w-]{1,63}\.){1,8}(?!(?:service|js|ts|md|py|png)\b)[^\W\d_]{2,24}\b", ("@",)),
+        ("e-mail address", r"(?<![\w.+%-])(?<!://)(?!git@)[\w.+%-]{1,64}@(?:[\w-]{1,63}\.){1,8}(?!(?:service|js|ts|md|py|png)\b)[^\W\d_]{2,24}\b", ("@",)),
         ("home-folder name", r"(?:(?<![\w.])/(?:mnt/\w/|var/|export/)?(?:home|Users)/|\b[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4})(?P<secret>\w[\w.-]{0,63}(?: \w+(?=[\\/]))?)", ("home/", "users")),
         ("home-folder name", r"(?:(?<=[\w.])/(?:home|Users)/(?=[\w.-]{1,64}/)|(?<![\w])-(?:home|Users)-)(?P<secret>\w[\w.]{0,63})", ("home", "users")),
     ]  # fmt: skip

@@ -48,12 +48,12 @@ class Axis:
         return self.place(first, start), self.place(last, end)
 
     def steps_between(self, low: float, high: float) -> tuple[int, int]:
-        """The first and last step in a stretch of the axis, or the step under way if none begins there."""
+        """The first and last step that are under way in a stretch of the axis."""
         steps = self._outline.steps
         if self.clock is None:
             first, last = math.ceil(low) - steps[0], math.floor(high) - steps[0]
         else:
-            first = bisect_left(self._ordered_times, self.clock.time(low) - 0.001)
+            first = bisect_left(self._ordered_times, self.clock.time(low) + 0.001) - 1
             last = bisect_left(self._ordered_times, self.clock.time(high) + 0.001) - 1
         last = max(0, min(last, len(steps) - 1))
         return steps[max(0, min(first, last))], steps[last]

@@ -7,7 +7,7 @@ from sessions_app import deletion, ingest, sweep
 from sessions_app.generations import load_findings
 from sessions_app.models import Generation, MomentRow, Original, Session
 from tests.exports import write
-from tests.samples import DEMOS, FIXTURES
+from tests.samples import DEMOS, FIXTURES, shared
 
 PENDING, MIXED = FIXTURES / "opencode/mixed.undo-pending.json", FIXTURES / "opencode/mixed.json"
 
@@ -99,3 +99,13 @@ def test_a_session_deleted_while_it_is_rebuilt_stays_deleted(ready, monkeypatch,
     monkeypatch.setattr(ingest, "_fill", fill_then_delete)
     ingest.rebuild(ready.pk)
     assert (Session.objects.count(), Generation.objects.count(), stored_files()) == (0, 0, [])
+
+
+def test_markdown_never_replaces_the_json_but_the_json_replaces_it(again):
+    markdown = shared("samples/recorded/opencode/auto-compaction.md")
+    results = [again(markdown), again(DEMOS / "auto-compaction.json"), again(markdown)]
+    assert (results, findings().totals.active_seconds > 0) == (["added", "updated", "older"], True)
+
+
+def test_a_migrated_copy_never_replaces_the_fuller_one(again):
+    assert [again(MIXED), again(FIXTURES / "opencode2/migrated.json")] == ["added", "older"]

@@ -1,0 +1,101 @@
+import re
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django.utils import timezone
+
+from sessions_app import accounts
+from sessions_app.models import ApiToken, Invitation, Session, SignInLink
+from sessions_app.sharing import links
+
+PASSWORD = "correct horse battery"
+NEWCOMER = {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD}
+
+
+def signed_in(client):
+    return client.get("/").status_code == 200
+
+
+def sign_in(password, username="owner"):
+    return Client().post("/login/", {"username": username, "password": password}).status_code
+
+
+def test_a_sign_in_link_works_once(owner):
+    link, first, second = accounts.new_sign_in_path(owner), Client(), Client()
+    first.head(link)
+    first.get(link)
+    assert (second.get(link).status_code, signed_in(first), signed_in(second)) == (403, True, False)
+
+
+def test_links_and_invitations_expire(owner):
+    paths = accounts.new_sign_in_path(owner), accounts.new_invitation_path(owner, "someone")
+    for model in (SignInLink, Invitation):
+        model.objects.update(expires_at=timezone.now())
+    assert [Client().get(path).status_code for path in paths] == [403, 403]
+
+
+def test_an_invitation_makes_one_ordinary_account(browser):
+    link = re.search(
+        r'value="http://testserver(/login/invitation/[^"]+)"', browser.post("/team/", {"name": "New"}).text
+    )[1]
+    newcomer = Client()
+    assert "too short" in newcomer.post(link, NEWCOMER | {"password1": "short", "password2": "short"}).text
+    newcomer.post(link, NEWCOMER)
+    assert (signed_in(newcomer), newcomer.get("/team/").status_code) == (True, 404)
+    assert Client().post(link, NEWCOMER | {"username": "second"}).status_code == 403
+    assert sign_in(PASSWORD, "newcomer") == 302
+
+
+def test_there_is_no_open_sign_up():
+    assert Client().post("/login/invitation/guess/", NEWCOMER).status_code == 403
+    assert not User.objects.filter(username="newcomer").exists()
+
+
+def test_wrong_passwords_lock_the_password_but_not_the_link(owner):
+    owner.set_password(PASSWORD)
+    owner.save()
+    assert [sign_in("wrong") for _ in range(5)] + [sign_in(PASSWORD)] == [200, 200, 200, 200, 429, 429]
+    client = Client()
+    client.get(accounts.new_sign_in_path(owner))
+    assert signed_in(client)
+
+
+def test_changing_a_password_needs_the_old_one_or_a_link(browser, owner):
+    def change(client, password):
+        client.post("/account/password", {"new_password1": password, "new_password2": password})
+        return User.objects.get().check_password(password)
+
+    assert (change(browser, PASSWORD), change(browser, "another long one")) == (True, False)
+    browser.get(accounts.new_sign_in_path(owner))
+    assert change(browser, "another long one")
+
+
+def test_a_token_is_stored_hashed_and_can_be_revoked(browser):
+    secret = re.search(r"tl_[\w-]+", browser.post("/account/tokens", {"name": "script"}).text)[0]
+    script = Client(headers={"Authorization": f"Bearer {secret}"})
+    assert (script.get("/api/v1/sessions").status_code, secret[3:] in str(ApiToken.objects.values().get())) == (
+        200,
+        False,
+    )
+    browser.post(f"/account/tokens/{ApiToken.objects.get().pk}/revoke")
+    assert script.get("/api/v1/sessions").status_code == 401
+
+
+def test_suspending_a_member_ends_their_sign_in_tokens_and_links(browser, ready):
+    member, client = User.objects.create_user("member"), Client()
+    Session.objects.update(owner=member)
+    share = links.draft(ready, links.Scope())
+    links.publish(share)
+    client.force_login(member)
+    token = accounts.new_token(member, "test")
+    browser.post(f"/team/members/{member.pk}/")
+    assert (signed_in(client), accounts.user_of_token(token)) == (False, None)
+    assert Client().get(share.get_absolute_url()).status_code == 404
+
+
+@pytest.mark.parametrize(("host", "secure"), [("turnline.example", True), ("localhost", "")])
+def test_cookies_are_secure_behind_tls(owner, settings, host, secure):
+    settings.PUBLIC_URL, settings.ALLOWED_HOSTS = "https://turnline.example", [host]
+    response = Client().get(accounts.new_sign_in_path(owner), headers={"Host": host})
+    assert response.cookies["turnline_session"]["secure"] == secure

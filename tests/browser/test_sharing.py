@@ -1,0 +1,178 @@
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import click_mark, drag, mark, shown_range, upload, wait_for_chart
+from tests.exports import agent, call, export, shell, user, write
+from tests.samples import DEMOS
+
+
+def write_note(page, text, button="Add note"):
+    page.get_by_role("button", name=button).click()
+    page.get_by_label("New note").fill(text)
+    page.get_by_role("button", name="Save note").click()
+    expect(page.locator("#new-note")).to_be_hidden()
+
+
+def share(page, tmp_path, **fields):
+    """Returns the link and the file's address."""
+    page.get_by_role("button", name="Share this view").click()
+    for name, value in fields.items():
+        page.locator(f"#share-form [name={name}]").fill(value)
+    page.get_by_role("button", name="Preview").click()
+    expect(page.frame_locator("dialog iframe").locator("#timeline[data-drawn]")).to_be_visible()
+    expect(page.locator("dialog")).to_contain_text("its links open nowhere else")
+    page.get_by_role("button", name="Create link").click()
+    link = page.locator("#share-link").input_value()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download one HTML file").click()
+    download.value.save_as(tmp_path / "share.html")
+    return link, (tmp_path / "share.html").as_uri()
+
+
+def sees_ready_with_its_note(reader):
+    wait_for_chart(reader, "from")
+    expect(reader.locator("#card .headline")).to_contain_text(
+        "The user said “Ready” while the server was still starting"
+    )
+    expect(reader.locator("#card .note")).to_contain_text("Too early, see #10")
+    expect(reader.locator("#transcript .selected > .body > .prose")).to_have_text("Ready")
+    expect(reader.locator("#story .note:visible")).to_contain_text("Too early")
+    expect(reader.locator("#step-0")).to_have_count(0)
+    zoom = shown_range(reader)
+
+    reader.get_by_role("button", name="Next").click()
+    expect(reader.locator("#story .note:visible")).to_contain_text("The cause")
+    expect(reader.locator("#card h2")).to_have_text("Moment #12")
+    click_mark(reader, "messages", "“Ready”")
+    expect(reader.locator("#card h2")).to_have_text("Moment #11")
+    reader.get_by_role("button", name="Message no.").click()
+    wait_for_chart(reader, '"axis":"step"')
+    assert mark(reader, "server", "Seen killed")
+    return zoom[1] - zoom[0]
+
+
+def test_a_note_is_shared_by_link_and_by_file_and_the_link_is_revoked(page, new_page, turnline, tmp_path):
+    upload(page, turnline, DEMOS / "ready.json")
+    page.locator("#step-12 .number").click()
+    expect(page.locator("#card h2")).to_have_text("Moment #12")
+    write_note(page, "The cause")
+    click_mark(page, "messages", "“Ready”")
+    expect(page.locator("#card h2")).to_have_text("Moment #11")
+    write_note(page, "Too soon")
+    page.locator("#card .note").get_by_role("button", name="Edit").click()
+    page.locator("#card .note textarea").fill("Too early, see #10")
+    page.locator("#card .note").get_by_role("button", name="Save").click()
+    expect(page.locator("#step-11 .note .prose a")).to_have_text("#10")
+    drag(page, 0.7, 0.9)
+    low, high = shown_range(page)
+    link, file = share(page, tmp_path, first="9", last="14")
+
+    reader = new_page()
+    reader.goto(link)
+    assert abs(sees_ready_with_its_note(reader) - (high - low)) < 0.01
+
+    page.goto(turnline.url + "/shares/")
+    page.get_by_role("button", name="Revoke").click()
+    expect(page.locator("main")).to_contain_text("Nothing is shared")
+    assert reader.request.get(link).status == 404
+
+    offline, requests = new_page(offline=True), []
+    offline.on("request", lambda request: requests.append(request.url))
+    offline.goto(file)
+    assert abs(sees_ready_with_its_note(offline) - (high - low)) < 0.01
+    assert requests == [file]
+
+
+def test_a_dragged_range_takes_a_note_and_the_timeline_exports(page, turnline):
+    upload(page, turnline, DEMOS / "continue.json")
+    drag(page, 0.1, 0.5)
+    steps = page.locator("#zoom-hint").inner_text()
+    write_note(page, "The search", "Note this range")
+    expect(page.locator("#notes .note .by a")).to_have_text(steps)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator("#notes").get_by_role("button", name="Delete").click()
+    expect(page.locator(".note")).to_have_count(0)
+    for name, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg")):
+        page.locator("#export summary").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name=name).click()
+        assert download.value.path().read_bytes().startswith(start)
+
+
+HOSTILE = (
+    '<a href="https://x.example">hover</a> <script>window.ran=1</script></script><img src=x onerror="window.ran=1"> '
+    "{{ 6|add:6 }} {% debug %} %{x} ![i](https://x.example/i.png) [l](javascript:alert(1))"
+)
+
+
+def stays_text(page):
+    wait_for_chart(page)
+    page.mouse.move(*mark(page, "messages", "href"), steps=3)
+    expect(page.locator(".hovertext")).to_contain_text('<a href="https://x.example">hover</a>')
+    expect(page.locator("h1")).to_contain_text("<script>")
+    expect(page.locator("#step-0 > .body > .prose")).to_contain_text("{{ 6|add:6 }} {% debug %}")
+    expect(page.locator("#notes .note")).to_contain_text("<script>window.ran=1</script>")
+    expect(page.locator("main img, main svg a, a[href^=javascript], a[href='https://x.example']")).to_have_count(0)
+    assert page.evaluate("window.ran") is None
+
+
+def test_hostile_text_stays_text(page, new_page, turnline, tmp_path):
+    log = export(
+        user(0, HOSTILE),
+        agent(0, 5, HOSTILE, call(0, 5, HOSTILE, {"filePath": HOSTILE}, output=HOSTILE)),
+        shell(5, 9, "docker restart '<b>x</b>'", "Out of memory: Killed process 1 (<i>y</i>) " + HOSTILE),
+        id="ses_hostile",
+        title=HOSTILE,
+        directory=HOSTILE,
+    )
+    name = "<img src=x onerror=window.ran=1>{{ 1 }}.json"
+    page.goto(turnline.url + "/upload/")
+    page.set_input_files("input[type=file]", write(tmp_path / name, log))
+    expect(page.locator(".result.good")).to_contain_text(name)
+    page.locator(".result.good a").click()
+    wait_for_chart(page)
+    write_note(page, HOSTILE)
+    stays_text(page)
+    for address in share(page, tmp_path):
+        reader = new_page()
+        reader.goto(address)
+        stays_text(reader)
+    for path in ("/", "/shares/"):
+        page.goto(turnline.url + path)
+        expect(page.locator("main")).to_contain_text("<script>")
+
+
+def test_an_attached_journal_puts_its_kill_in_place(page, turnline, tmp_path):
+    upload(page, turnline, DEMOS / "empty-while-loading.json")
+    messages = json.loads((DEMOS / "empty-while-loading.json").read_text())["messages"]
+    silence_at = messages[12]["info"]["time"]["created"]
+    record = {
+        "__REALTIME_TIMESTAMP": str(silence_at * 1000 + 1000),
+        "_HOSTNAME": "gpu1",
+        "_TRANSPORT": "kernel",
+        "MESSAGE": "Out of memory: Killed process 61440 (python) total-vm:1000kB",
+    }
+    page.get_by_role("button", name="Attach server log").click()
+    page.set_input_files("#attach input[type=file]", write(tmp_path / "journal.json", record))
+    page.get_by_role("button", name="Attach", exact=True).click()
+    expect(page.locator(".attached")).to_contain_text("1 event in this session")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Show the timeline").click()
+    wait_for_chart(page)
+    assert abs(mark(page, "server", "from journal.json")[0] - mark(page, "messages", "(silent)")[0]) < 1
+    expect(page.locator("#step-12 .outside")).to_contain_text("Killed process 61440")
+
+
+def test_a_correction_updates_the_page(page, turnline):
+    upload(page, turnline, DEMOS / "abort-then-empty.json")
+    page.get_by_role("button", name="Correct").click()
+    page.get_by_label("Who wrote it").select_option("harness")
+    expect(page.locator("#card .headline")).to_contain_text("Nobody typed this message")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#card .headline")).to_contain_text("You sent an empty message after an abort")
+
+
+def test_the_api_docs_are_served_locally(page, turnline):
+    page.goto(turnline.url + "/api/v1/docs")
+    expect(page.locator("#swagger-ui")).to_contain_text("/api/v1/sessions/{session_id}/shares")
