@@ -1,5 +1,6 @@
 from sessions_app.models.accounts import ApiToken, Invitation, SignInLink
-from sessions_app.models.additions import AttachedLog, Correction, Note
+from sessions_app.models.additions import AttachedLog, Correction, Note, Tag
+from sessions_app.models.digests import Digest, NotableMoment
 from sessions_app.models.findings import (
     CompactionRow,
     FindingRow,
@@ -22,12 +23,14 @@ __all__ = [
     "AttachedLog",
     "CompactionRow",
     "Correction",
+    "Digest",
     "FindingRow",
     "Generation",
     "IncidentRow",
     "InterventionRow",
     "Invitation",
     "MomentRow",
+    "NotableMoment",
     "Note",
     "Original",
     "ServerEventRow",
@@ -36,6 +39,7 @@ __all__ = [
     "SignInLink",
     "StreakRow",
     "StretchRow",
+    "Tag",
     "TargetRow",
     "TranscriptPage",
     "TurnRow",

@@ -20,6 +20,15 @@ class Note(models.Model):
         ordering = ["id"]
 
 
+class Tag(models.Model):
+    session = models.ForeignKey(Session, models.CASCADE, related_name="tags")
+    name = models.CharField(max_length=50, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "name"], name="one_tag_per_name")]
+        ordering = ["name"]
+
+
 class Correction(models.Model):
     class Kind(models.TextChoices):
         AUTHOR = "author"

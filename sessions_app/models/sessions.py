@@ -15,6 +15,7 @@ class Session(models.Model):
     # Raised by whatever outdates the findings. They are rebuilt while their generation's revision is lower.
     revision = models.PositiveIntegerField(default=0)
     rebuild_sent_at = models.DateTimeField(null=True)
+    name = models.CharField(max_length=200, blank=True)  # given by its owner, in place of the log's title
     is_demo = models.BooleanField(default=False)
     open_to_team = models.BooleanField(default=False)
     last_active_at = models.DateTimeField()  # the log's last time, or else when it was imported
@@ -25,6 +26,10 @@ class Session(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("session", args=[self.pk])
+
+    @property
+    def title(self) -> str:
+        return self.name or self.generation.header.title
 
     def _relatives(self) -> "models.QuerySet[Session]":
         return Session.objects.filter(owner=self.owner_id, source=self.source).exclude(pk=self.pk)
