@@ -11,8 +11,9 @@ from django.db.models import QuerySet
 
 from analysis.analyzer import VERSION
 from analysis.findings import Findings
-from sessions_app import models
+from sessions_app import models, transcript
 from sessions_app.models import FindingRow, Generation
+from sessions_app.search import index
 
 TABLES: dict[str, type[FindingRow]] = {
     "moments": models.MomentRow,
@@ -35,15 +36,18 @@ def draft(revision: int = 0) -> Iterator[Generation]:
     try:
         yield generation
     finally:
-        discard(generation.pk)
+        discard(generation.pk, purge=False)
 
 
 def unused() -> QuerySet[Generation]:
     return Generation.objects.filter(session=None, share=None)
 
 
-def discard(generation_id: int) -> None:
-    unused().filter(pk=generation_id).delete()
+def discard(generation_id: int, *, purge: bool = True) -> None:
+    """Delete it if nothing shows it. `purge` also wipes its words from the index, which rewrites all of that."""
+    deleted, _ = unused().filter(pk=generation_id).delete()
+    if deleted and transcript.delete_unused_pages() and purge:
+        index.purge()
 
 
 def save_findings(generation: Generation, findings: Findings) -> None:

@@ -106,7 +106,7 @@ def _import_log(owner: User, log: Log, is_demo: bool, progress: Progress) -> Out
 
 
 def _fill(generation: Generation, log: model.Session, session: Session | None = None) -> Findings:
-    pages, analyzer = PageWriter(generation), Analyzer()
+    pages, analyzer = PageWriter(generation, indexed=True), Analyzer()
     for step in log.steps:
         analyzer.see(step)
         pages.add(step)
@@ -210,7 +210,7 @@ def _switch(session: Session, generation: Generation, findings: Findings, kept: 
     if session.parent_source_id and own_events(findings) != own_events(generations.load_findings(session.generation)):
         outdate(session.parents(), send=False)
     originals.delete(Original.objects.filter(pk__in=dropped))
-    generations.discard(session.generation_id)
+    generations.discard(session.generation_id, purge=False)
     return True
 
 

@@ -1,33 +1,38 @@
 """Writing and reading a generation's transcript pages."""
 
+import hashlib
 from collections.abc import Collection, Iterator
 
 import msgspec
 import zstandard
+from django.db import transaction
 from django.db.models import Q
 
 from analysis.model import Marks, Step
 from sessions_app.models import Generation, TranscriptPage
+from sessions_app.search import index
 
 PAGE_STEPS = 100
 PAGE_BYTES = 4 * 2**20  # so that a few huge steps do not make one huge page
 _NO_MARKS = Marks()
 _ENCODER = msgspec.json.Encoder()
-_DECODER = msgspec.json.Decoder(list[Step])
 
 
 class PageWriter:
-    def __init__(self, generation: Generation, first_step: int = 0) -> None:
+    def __init__(self, generation: Generation, first_step: int = 0, *, indexed: bool = False) -> None:
         self._generation = generation
         self._first_step = first_step
-        self._steps: list[bytes] = []
+        self._indexed = indexed
+        self._steps: list[Step] = []
+        self._encoded: list[bytes] = []
         self._size = 0
         self._compressor = zstandard.ZstdCompressor(level=1)
 
     def add(self, step: Step) -> None:
         # Marks can change while the content does not, so they are stored with the findings.
-        self._steps.append(_ENCODER.encode(msgspec.structs.replace(step, marks=_NO_MARKS)))
-        self._size += len(self._steps[-1])
+        self._steps.append(msgspec.structs.replace(step, marks=_NO_MARKS))
+        self._encoded.append(_ENCODER.encode(self._steps[-1]))
+        self._size += len(self._encoded[-1])
         if len(self._steps) == PAGE_STEPS or self._size > PAGE_BYTES:
             self.flush()
 
@@ -35,11 +40,43 @@ class PageWriter:
         if not self._steps:
             return
         following = self._first_step + len(self._steps)
-        data = self._compressor.compress(b"[" + b",".join(self._steps) + b"]")
-        TranscriptPage.objects.create(
-            generation=self._generation, first_step=self._first_step, last_step=following - 1, data=data
-        )
-        self._first_step, self._steps, self._size = following, [], 0
+        data = self._compressor.compress(b"[" + b",".join(self._encoded) + b"]")
+        digest = hashlib.sha256(data).hexdigest() if self._indexed else ""
+        page = TranscriptPage(first_step=self._first_step, last_step=following - 1, digest=digest, data=data)
+        if not (self._indexed and self._share(page)):
+            self._save(page)
+        self._first_step, self._steps, self._encoded, self._size = following, [], [], 0
+
+    def _share(self, page: TranscriptPage) -> bool:
+        """Take a stored page with the same content, and so its index entry. The lock holds off its deletion."""
+        same = TranscriptPage.objects.filter(digest=page.digest, first_step=page.first_step)
+        with transaction.atomic():
+            if page_id := same.select_for_update().values_list("pk", flat=True).first():
+                self._generation.pages.add(page_id)
+        return page_id is not None
+
+    def _save(self, page: TranscriptPage) -> None:
+        entry = index.entry_for(self._steps) if self._indexed else None
+        with transaction.atomic():
+            page.save()
+            self._generation.pages.add(page)
+            if entry is not None:
+                index.add(page.pk, entry)
+
+
+def delete_unused_pages() -> int:
+    """Returns how many index entries went with them."""
+    # A page is stored together with its first generation, so one that has none is not still being written.
+    unused, entries = TranscriptPage.objects.filter(generations=None), 0
+    for page_id in list(unused.values_list("pk", flat=True)):
+        with transaction.atomic():
+            page = TranscriptPage.objects.select_for_update().filter(pk=page_id).first()
+            if page and not page.generations.exists():  # a writer may have taken it before we had the lock
+                if page.digest:
+                    index.remove(page)
+                    entries += 1
+                page.delete()
+    return entries
 
 
 def read_range(generation: Generation, first: int, last: int) -> Iterator[tuple[int, Step]]:
@@ -61,4 +98,4 @@ def read_steps(generation: Generation, numbers: Collection[int]) -> dict[int, St
 
 
 def _steps(page: TranscriptPage) -> Iterator[tuple[int, Step]]:
-    return enumerate(_DECODER.decode(zstandard.decompress(page.data)), page.first_step)
+    return enumerate(page.steps(), page.first_step)

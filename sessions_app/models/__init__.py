@@ -17,6 +17,7 @@ from sessions_app.models.findings import (
 )
 from sessions_app.models.sessions import Original, Session, Upload
 from sessions_app.models.shares import Share
+from sessions_app.models.syncing import SyncedPath
 
 __all__ = [
     "ApiToken",
@@ -39,6 +40,7 @@ __all__ = [
     "SignInLink",
     "StreakRow",
     "StretchRow",
+    "SyncedPath",
     "Tag",
     "TargetRow",
     "TranscriptPage",

@@ -3,9 +3,11 @@
 from functools import cached_property
 
 import msgspec
+import zstandard
 from django.db import models
 
-from analysis.findings import Header, Totals
+from analysis.findings import Header, Outline, Totals
+from analysis.model import Step
 
 
 class Generation(models.Model):
@@ -26,17 +28,21 @@ class Generation(models.Model):
     def totals(self) -> Totals:
         return msgspec.convert(self.totals_json, Totals)
 
+    def read_outline(self) -> Outline:
+        return msgspec.msgpack.decode(zstandard.decompress(self.outline), type=Outline)
+
 
 class TranscriptPage(models.Model):
-    """About 100 steps of source content, as zstd-compressed JSON."""
+    """About 100 steps of source content, as zstd-compressed JSON. Generations share a page that is the same in both."""
 
-    generation = models.ForeignKey(Generation, models.CASCADE, related_name="pages", db_index=False)
+    generations = models.ManyToManyField(Generation, related_name="pages")
     first_step = models.PositiveIntegerField()
     last_step = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64, blank=True, db_index=True)  # blank if it is not in the search index
     data = models.BinaryField()
 
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["generation", "first_step"], name="one_page_per_step")]
+    def steps(self) -> list[Step]:
+        return msgspec.json.decode(zstandard.decompress(self.data), type=list[Step])
 
 
 class FindingRow(models.Model):

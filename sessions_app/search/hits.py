@@ -1,0 +1,81 @@
+"""Whether a step or a note holds every term, and the snippet that shows it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sessions_app.search.fields import Field
+from sessions_app.search.query import Term
+from sessions_app.search.tokens import fold, readable
+
+SNIPPET = 200  # characters
+_LEAD = 60  # of them before the first match
+_AROUND = 2000  # characters to take on each side of a match, since white space may be most of them
+_BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+
+
+@dataclass(frozen=True)
+class Hit:
+    session_id: int | None
+    step: int | None
+    field: str
+    call: int | None  # position of the call in its step
+    snippet: str
+    marks: list[tuple[int, int]]  # ranges of characters in the snippet
+
+
+def best_field(fields: Iterable[Field], terms: Sequence[Term]) -> Field | None:
+    """The first of those that hold the most terms, if together they hold them all."""
+    best, most, missing = None, 0, set(terms)
+    for field in fields:
+        folded = fold(readable(field[2]))
+        held = [term for term in terms if term.pattern.search(folded)]
+        if len(held) == len(terms):
+            return field
+        missing.difference_update(held)
+        if len(held) > most:
+            best, most = field, len(held)
+    return None if missing else best
+
+
+def hit_in(session_id: int | None, step: int | None, field: Field, terms: Sequence[Term]) -> Hit:
+    name, call, text = field
+    text = readable(text)
+    folded = fold(text)
+    first = min(found.start() for term in terms if (found := term.pattern.search(folded)))
+    place = _unfolded(text, first)
+    before = _BLANK.sub(" ", text[max(0, place - _AROUND) : place]).lstrip()
+    after = _BLANK.sub(" ", text[place : place + _AROUND]).rstrip()
+    lead = min(len(before), max(_LEAD, SNIPPET - len(after)))
+    line, start = before + after, len(before) - lead
+    end = start + SNIPPET
+    opening = "…" if start or place > _AROUND else ""
+    closing = "…" if end < len(line) or place + _AROUND < len(text) else ""
+
+    # Marked before it is cut, so that a cut neither hides a match nor makes one.
+    folded, shift = fold(line), len(opening) - start
+    spans = sorted(found.span() for term in terms for found in term.pattern.finditer(folded))
+    marks: list[tuple[int, int]] = []
+    for span in spans:
+        low, high = max(_unfolded(line, span[0]), start), min(_unfolded(line, span[1] - 1) + 1, end)
+        if low >= end:
+            break
+        if marks and low + shift <= marks[-1][1]:
+            marks[-1] = marks[-1][0], max(marks[-1][1], high + shift)
+        elif low < high:
+            marks.append((low + shift, high + shift))
+    return Hit(session_id, step, name, call, opening + line[start:end] + closing, marks)
+
+
+def _unfolded(text: str, place: int) -> int:
+    """The place of the character that folding puts at `place`. Folding can drop characters and add them."""
+    if text.isascii():
+        return place
+    low, high = 0, len(text)
+    while high - low > 1:
+        middle = (low + high) // 2
+        if (length := len(fold(text[low:middle]))) <= place:
+            low, place = middle, place - length
+        else:
+            high = middle
+    return low

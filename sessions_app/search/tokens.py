@@ -1,0 +1,64 @@
+"""Text as the index knows it. Both databases are handed finished tokens, so their own tokenizers decide nothing.
+
+SQLite removes a page's entry by being told its tokens again. A change to what they are needs a migration that
+empties the index.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from operator import add
+
+from sessions_app.markup import without_terminal_codes
+
+LONGEST = 24  # characters of a token; the rest of a hash or of base64 would only swell the index
+# Written without spaces between words: Thai and Lao, Myanmar, Khmer, symbols, kana, Han, Hangul, emoji, rarer Han.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2600-\u27bf\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\U0001f000-\U0001faff\U00020000-\U0003ffff"
+)
+LETTER = rf"[^\W_{UNSPACED}]"  # or digit, of a script that has words
+RUNS = re.compile(rf"({LETTER}+)|([{UNSPACED}]+)")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
+_SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
+_AT_ONCE = 2**20  # bytes to split, since a list of words takes ten times their room
+
+
+def readable(text: str) -> str:
+    return unicodedata.normalize("NFC", without_terminal_codes(text))
+
+
+def fold(text: str) -> str:
+    """Without case, accents and variant forms. Each character is folded alone, so that places can be traced back."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
+    return text.lower()
+
+
+@lru_cache(maxsize=2**15)
+def _fold_character(character: str) -> str:
+    apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", apart))
+
+
+def bigrams(run: str) -> Iterator[str]:
+    return map(add, run, run[1:])
+
+
+def tokens_of(texts: Iterable[str]) -> set[str]:
+    # Every imported byte passes here, so text is cut up as bytes, and only distinct words get a closer look.
+    words: set[bytes] = set()
+    for text in texts:
+        spaced, start = without_terminal_codes(text).encode().translate(_SPACED), 0
+        while (end := spaced.find(b" ", start + _AT_ONCE)) > 0:
+            words.update(spaced[start:end].split())
+            start = end
+        words.update(spaced[start:].split())
+
+    tokens = {word[:LONGEST].decode() for word in words if word.isascii()}
+    others = b" ".join(word for word in words if not word.isascii()).decode()
+    for word, run in RUNS.findall(fold(readable(others))):
+        tokens.update([word[:LONGEST]] if word else (*run, *bigrams(run)))
+    return tokens
