@@ -32,8 +32,12 @@ def readable_session(request: HttpRequest, session_id: int) -> Session:
     return get_object_or_404(readable_sessions(request), pk=session_id)
 
 
+def own_sessions(request: HttpRequest) -> QuerySet[Session]:
+    return readable_sessions(request).filter(owner=user_of(request))
+
+
 def own_session(request: HttpRequest, session_id: int) -> Session:
-    return get_object_or_404(readable_sessions(request), pk=session_id, owner=user_of(request))
+    return get_object_or_404(own_sessions(request), pk=session_id)
 
 
 def readable_parent(request: HttpRequest, session: Session) -> Session | None:

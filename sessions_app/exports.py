@@ -74,7 +74,7 @@ def _cell(value: Any) -> Any:
 
 
 def as_markdown(reading: Reading, first: int, last: int, moment: int | None = None) -> Iterator[str]:
-    yield f"# {_inline(reading.findings.header.title)}\n\n"
+    yield f"# {_inline(reading.title)}\n\n"
     if moment is not None:
         card = card_for(reading, moment)
         yield f"**\\#{moment}: {_inline(card.headline)}**\n\n"

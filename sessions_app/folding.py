@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from analysis.activity import ACTIVITIES
+from analysis.findings import Outline
 from sessions_app.phrases import counted, duration
 from sessions_app.reading import Reading
 
@@ -49,10 +50,13 @@ class Layout:
 
     def fold(self, first: int, last: int) -> Fold:
         outline = self._reading.findings.outline
-        calls = outline.call_activities[bisect_left(outline.call_steps, first) : bisect_right(outline.call_steps, last)]
-        mix = ", ".join(f"{number:,} {ACTIVITIES[position]}" for position, number in Counter(calls).most_common())
-        parts = [counted(last - first + 1, "step"), mix]
+        parts = [counted(last - first + 1, "step"), activity_mix(outline, first, last)]
         if (clock := self._reading.clock) and last + 1 in outline.steps:
             start, end = (outline.times[step - outline.first_step] for step in (first, last + 1))
             parts.append(duration(clock.between(start, end)))
         return Fold(first, last, " · ".join(filter(None, parts)))
+
+
+def activity_mix(outline: Outline, first: int, last: int) -> str:
+    calls = outline.call_activities[bisect_left(outline.call_steps, first) : bisect_right(outline.call_steps, last)]
+    return ", ".join(f"{number:,} {ACTIVITIES[position]}" for position, number in Counter(calls).most_common())

@@ -4,13 +4,13 @@ from itertools import islice
 from typing import Any
 
 from analysis.additions import event_id
-from sessions_app import corrections
+from sessions_app import corrections, search
 from sessions_app.cards import card_for
 from sessions_app.charts.axes import NAMES, axes_of
 from sessions_app.charts.legend import legend
 from sessions_app.entries import entries_of
 from sessions_app.folding import Fold, Layout
-from sessions_app.moment_list import FILTERS, ORDERS, listed_moments
+from sessions_app.moment_list import ORDERS, SHOWS, listing
 from sessions_app.overview import overview_of
 from sessions_app.reading import Reading
 
@@ -19,20 +19,21 @@ ROWS = 16  # of the transcript on each side of the selected step, and in each fu
 MOMENTS = 40  # in each load of the list
 
 
-def whole_page(reading: Reading, step: int, show: str = "", sort: str = "") -> Context:
+def whole_page(reading: Reading, step: int, show: str = "", sort: str = "", text: str = "") -> Context:
     findings = reading.findings
-    counts = {name: sum(bool(holds(m)) for m in findings.moments) for name, (_, holds) in FILTERS.items()}
+    counts = {name: len(listing(reading, name, "order").things) for name in SHOWS}
     return {
         "header": findings.header,
         "totals": findings.totals,
         "axes": {name: NAMES[name] for name in axes_of(findings)},
         "legend": legend(findings),
         "overview": overview_of(findings),
-        "filters": {name: f"{FILTERS[name][0]} ({n:,})" for name, n in counts.items() if n or name in (show, "all")},
-        "orders": {name: title for name, (title, _) in ORDERS.items()},
+        "filters": {name: f"{SHOWS[name]} ({n:,})" for name, n in counts.items() if n or name in (show, "all")},
+        "orders": ORDERS,
         **card(reading, step),
         **rows_around(reading, step),
         **moments(reading, show, sort, step=step),
+        **(hits(reading, text) if text else {}),
     }
 
 
@@ -41,6 +42,7 @@ def card(reading: Reading, step: int) -> Context:
         "reading": reading,
         "card": card_for(reading, step),
         "places": " ".join(f"{axis}:{place}" for axis, place in reading.places(step).items()),
+        "neighbours": " ".join(f"{way}:{number}" for way, number in reading.neighbours(step).items()),
         "card_notes": [
             note for note in reading.notes if note.step is not None and note.step <= step <= (note.last_step or 0)
         ],
@@ -82,15 +84,22 @@ def moments(
     reading: Reading, show: str, sort: str, *, step: int | None = None, page: int | None = None, going: str = ""
 ) -> Context:
     """One page of the list: the one asked for, or else the one that holds the step."""
-    show, sort = show if show in FILTERS else "all", sort if sort in ORDERS else "notable"
-    found = listed_moments(reading, show, sort)
+    show, sort = show if show in SHOWS else "all", sort if sort in ORDERS else "notable"
+    listed = listing(reading, show, sort)
+    found = listed.things
     if page is None:
-        page = next((position // MOMENTS for position, moment in enumerate(found) if moment.step == step), 0)
+        page = next((position // MOMENTS for position, thing in enumerate(found) if listed.step_of(thing) == step), 0)
     return {
         "reading": reading,
-        "moments": found[page * MOMENTS : (page + 1) * MOMENTS],
+        "items": [listed.item_of(thing) for thing in found[page * MOMENTS : (page + 1) * MOMENTS]],
         "show": show,
         "sort": sort,
         "page_above": page - 1 if page and going != "down" else None,
         "page_below": page + 1 if (page + 1) * MOMENTS < len(found) and going != "up" else None,
     }
+
+
+def hits(reading: Reading, text: str) -> Context:
+    # A share's readers scan its own pages, so the index can confirm nothing that was redacted.
+    results = search.within(reading.generation, text, indexed=reading.session is not None)
+    return {"reading": reading, "text": text, "results": results}

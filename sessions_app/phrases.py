@@ -69,7 +69,7 @@ def duration(seconds: float | None) -> str:
     if minutes < 600:
         return f"{minutes // 60} h {minutes % 60:02}" if minutes % 60 else f"{minutes // 60} h"
     hours = round(seconds / 3600)
-    return f"{hours} h" if hours < 100 else f"{round(hours / 24)} days"
+    return f"{hours} h" if hours < 240 else f"{round(hours / 24)} days"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

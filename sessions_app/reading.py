@@ -1,7 +1,8 @@
 """A session as one reader sees it: its stored findings, indexed by step."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -36,6 +37,10 @@ class Reading:
     @property
     def steps(self) -> range:
         return self.findings.outline.steps
+
+    @property
+    def title(self) -> str:
+        return self.session.title if self.session else self.findings.header.title
 
     @property
     def person(self) -> str:
@@ -78,6 +83,33 @@ class Reading:
             return None
         between = (self.moments.get(number) for number in range(step + 1, streaks[position].first_step))
         return None if any(moment and moment.is_input for moment in between) else streaks[position]
+
+    @cached_property
+    def _clock_axis(self) -> Axis:
+        return Axis(self.findings, "clock")
+
+    def step_at(self, time: float) -> int:
+        place = self._clock_axis.place(self.steps[0], time)
+        return self._clock_axis.steps_between(place, place)[1]
+
+    @cached_property
+    def _landmarks(self) -> dict[str, Sequence[int]]:
+        return {
+            "step": self.steps,
+            "human": [moment.step for moment in self.findings.moments if moment.is_input],
+            "moment": list(self.moments),
+            "event": sorted(self.events),
+        }
+
+    def neighbours(self, step: int) -> dict[str, int]:
+        """Where the keys lead from a step, such as "next-event"."""
+        found = {}
+        for kind, steps in self._landmarks.items():
+            if (before := bisect_left(steps, step)) > 0:
+                found[f"previous-{kind}"] = steps[before - 1]
+            if (after := bisect_right(steps, step)) < len(steps):
+                found[f"next-{kind}"] = steps[after]
+        return found
 
     def marks(self, step: int) -> list[str]:
         return [s.mark for s in self.findings.stretches if s.first_step <= step <= s.last_step]

@@ -1,4 +1,4 @@
-"""Every setting is read here or in `analysis.limits`, and is described in docs/settings.md."""
+"""Every setting is read here or in `analysis.limits`, and is described in docs/running.md."""
 
 from datetime import timedelta
 from pathlib import Path

@@ -5,6 +5,7 @@ from django.urls import URLPattern, path
 from sessions_app.api import api
 from sessions_app.views import (
     account,
+    across,
     corrections,
     exports,
     health,
@@ -37,11 +38,17 @@ def reading_routes(base: str, prefix: str, reader: Callable[[readers.ReadingView
 SESSION = "sessions/<int:session_id>/"
 urlpatterns = [
     path("", library.library, name="library"),
+    path("moments/", across.moments, name="all-moments"),
+    path("insights/", across.insights, name="insights"),
+    path("search/", across.search_page, name="search"),
+    path("sessions/change", library.change_sessions, name="change-sessions"),
     path("demos/", library.load_demos, name="demos"),
     path("upload/", upload.upload_form, name="upload"),
     path("upload/<int:upload_id>/", upload.upload_status, name="upload-status"),
     *reading_routes(SESSION, "", readers.signed_in),
     path(SESSION + "delete", library.delete_session, name="delete-session"),
+    path(SESSION + "describe", library.describe_session, name="describe-session"),
+    path(SESSION + "generation", session.generation, name="generation"),
     path(SESSION + "team", sharing.open_to_team, name="open-to-team"),
     path(SESSION + "export/steps.md", exports.markdown, name="export-markdown"),
     path(SESSION + "export/original", exports.original, name="export-original"),

@@ -15,6 +15,9 @@ from pathlib import Path
 
 import pytest
 
+# The tools' own variables would lead `sync` to real logs.
+_NOT_INHERITED = ("TURNLINE_", "DJANGO_", "XDG_", "OPENCODE_", "CLAUDE_", "CODEX_", "GEMINI_", "COPILOT_", "PI_")
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -89,7 +92,7 @@ class Turnline:
         self.folder, self.data = folder, folder / "data"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("TURNLINE_", "DJANGO_", "XDG_"))}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
         own = {"HOME": str(folder), "TURNLINE_DATA_DIR": str(self.data), "DATABASE_URL": "", "CELERY_BROKER_URL": ""}
         self.options = {"env": inherited | own | environment, "cwd": folder, "text": True}
 

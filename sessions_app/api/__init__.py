@@ -12,7 +12,7 @@ from ninja.security import HttpBearer
 
 from analysis.errors import LimitError, LogError
 from sessions_app import accounts
-from sessions_app.api import notes, server_logs, sessions, shares, uploads
+from sessions_app.api import notes, search, server_logs, sessions, shares, uploads
 
 
 class TokenAuth(HttpBearer):
@@ -47,6 +47,7 @@ api = NinjaAPI(
 api.add_router("", uploads.router, tags=["Uploads"])
 api.add_router("", sessions.router, tags=["Sessions"])
 api.add_router("", notes.router, tags=["Notes"])
+api.add_router("", search.router, tags=["Search"])
 api.add_router("", shares.router, tags=["Shares"])
 api.add_router("", server_logs.router, tags=["Server logs"])
 

@@ -35,8 +35,8 @@ def _summary(session: Session) -> dict[str, object]:
         "id": session.pk,
         "url": session.get_absolute_url(),
         "source": session.source,
-        "source_id": session.source_id,
-        "title": session.generation.header.title,
+        "source_id": session.generation.header.source_id,
+        "title": session.title,
         "project": session.generation.header.project,
         "totals": plain(session.generation.totals),
     }
@@ -53,7 +53,7 @@ def list_sessions(request: HttpRequest, part: Query[Slice]) -> dict[str, object]
 def get_session(request: HttpRequest, session_id: int) -> dict[str, object]:
     """The session's entry in the report, with its `id` and `url`."""
     session = access.readable_session(request, session_id)
-    return _summary(session) | session_report(generations.load_findings(session.generation))
+    return session_report(generations.load_findings(session.generation)) | _summary(session)
 
 
 @router.delete("/sessions/{int:session_id}", response={204: None})

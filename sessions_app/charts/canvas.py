@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sessions_app.charts.axes import Frame
-from sessions_app.charts.style import DARK_AMBER, FONT, INK, Trace, hover, inert
+from sessions_app.charts.style import DARK_AMBER, FONT, ON_PALE, Trace, hover, inert
 from sessions_app.phrases import counted
 
 BIN_PIXELS = 22
@@ -139,7 +139,7 @@ class Canvas:
         points = [self.point(group, height, by_weight) for group in groups]
         for position, point in enumerate(points):
             if point.count > 1:
-                self.label(point.place, height, str(point.count) if point.count < 100 else "99+", INK, 9)
+                self.label(point.place, height, str(point.count) if point.count < 100 else "99+", ON_PALE, 9)
                 points[position] = replace(point, symbol=_bin_symbol(point.symbol))
         self.points(name, points)
         self._words([group[0] for group in groups if len(group) == 1], height - 15)

@@ -12,6 +12,29 @@ BLUE, PALE_BLUE, AMBER, DARK_AMBER = "#2456d6", "#b9c9f3", "#d98500", "#875200"
 MAGENTA, RED, GREEN, VIOLET = "#b5228c", "#cf2a27", "#1c7c47", "#6d45c9"
 ACTIVITY_COLOURS = {"explore": "#9db6ea", "edit": BLUE, "verify": "#1d9c88", "operate": "#6a5aae", "other": "#c5cbd6"}
 STATE_COLOURS = {"up": "#bfe5cf", "starting": "#fbe3ae", "down": "#f5c2be", "unknown": "#eef0f4"}
+PAPER, SHADE = "#fffffe", "#e6e9ef8c"
+ON_PALE = "#1b2232"  # text on a bin, which is pale in both themes
+# The page's script swaps these colours for its dark theme. One that is not here suits both.
+DARK = {
+    PAPER: "#1a1f2b",
+    SHADE: "#2a31408c",
+    INK: "#e6eaf2",
+    "#5b6679": "#a3adbf",
+    RULE: "#2e3545",
+    BLUE: "#4f7cf0",
+    PALE_BLUE: "#35467a",
+    DARK_AMBER: "#f0b85a",
+    MAGENTA: "#ea6cc6",
+    RED: "#ff6b66",
+    GREEN: "#4cc585",
+    VIOLET: "#b197fa",
+    "#59647a": "#a9b3c6",
+    "#6a5aae": "#9181dc",
+    "#c5cbd6": "#596377",
+    "#bcc3d0": "#667189",
+    "#b4bcca": "#566076",
+    **dict(zip(STATE_COLOURS.values(), ("#1f4d36", "#5a4316", "#612a2a", "#252b39"), strict=True)),
+}
 
 
 def inert(text: str) -> str:
@@ -28,9 +51,9 @@ def base_layout(height: int, **margin: int) -> dict[str, Any]:
         "height": height,
         "margin": margin,
         "font": FONT,
-        "paper_bgcolor": WHITE,
-        "plot_bgcolor": WHITE,
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
         "showlegend": False,
         "hovermode": "closest",
-        "hoverlabel": {"bgcolor": WHITE, "bordercolor": MUTED, "font": FONT | {"color": INK}, "align": "left"},
+        "hoverlabel": {"bgcolor": PAPER, "bordercolor": MUTED, "font": FONT | {"color": INK}, "align": "left"},
     }

@@ -8,13 +8,15 @@ from analysis.findings import Findings
 from sessions_app.charts import agent, person, server
 from sessions_app.charts.axes import Axis, Frame, axes_of
 from sessions_app.charts.canvas import Canvas, Mark, Symbol, text_pixels
-from sessions_app.charts.style import MUTED, VIOLET, Figure, base_layout
-from sessions_app.phrases import duration
+from sessions_app.charts.style import GREEN, MUTED, SHADE, VIOLET, Figure, base_layout
+from sessions_app.phrases import clipped, duration
 
 LEFT, RIGHT, BELOW = 104, 14, 24
 _EDGE = 14  # pixels beside the first and last mark
 _LEAST_SPAN = 0.5
 NOTE = Symbol("note", "star", VIOLET, 13)
+_VEIL = {"type": "rect", "fillcolor": SHADE, "line": {"width": 0}}
+HIT = Symbol("search hit", "cross", GREEN, 10)
 Flag = tuple[int, int, str]  # a note's first step, last step and opening words
 
 
@@ -27,9 +29,13 @@ def timeline(
     zone: tzinfo = UTC,
     person_name: str = "You",
     flags: Sequence[Flag] = (),
+    hits: Sequence[tuple[int, str]] = (),
 ) -> Figure:
     frame = _frame(Axis(findings, axis_name), zoom, max(120, width - LEFT - RIGHT), zone)
     canvas = Canvas(frame)
+    if hits:
+        marks = [Mark(frame.axis.place(step), step, HIT, None, clipped(text, 80)) for step, text in hits]
+        canvas.row("hits", canvas.lane(14, "Found") + 7, marks, [HIT])
     _draw_flags(canvas, flags)
     person.draw_messages(canvas, findings, person_name)
     person.draw_interventions(canvas, findings)
@@ -110,7 +116,7 @@ def _draw_absences(canvas: Canvas, findings: Findings) -> None:
             dashes = {"color": "#b4bcca", "width": 1, "dash": "5px,4px"}
             canvas.shapes.append({"type": "line", "layer": "below", "line": dashes, **shape})
         else:
-            canvas.shapes.append(_shade("rgba(226,230,237,0.55)") | shape)
+            canvas.shapes.append(_VEIL | shape)
         text, middle = f"{duration(back - left)} away", (low + high) / 2
         half = frame.units(text_pixels(text) / 2 + 2)
         if middle + half < frame.high and all(abs(middle - other) > half + room for other, room in taken):
@@ -127,10 +133,6 @@ def _draw_stretches(canvas: Canvas, findings: Findings) -> None:
             high = frame.axis.place(stretch.last_step + 1) if stretch.last_step < steps[-1] else frame.axis.extent[1]
         if high - low > frame.units(3) and low < frame.high and high > frame.low:
             shape = {"x0": low, "x1": high, "y0": 14, "y1": canvas.bottom - 4}
-            canvas.shapes.append(_shade("rgba(238,240,244,0.55)") | shape)
+            canvas.shapes.append(_VEIL | shape)
             if not findings.outline.absences:
                 canvas.label_within(low, high, 7, [stretch.mark], MUTED)
-
-
-def _shade(colour: str) -> dict[str, Any]:
-    return {"type": "rect", "fillcolor": colour, "line": {"width": 0}}

@@ -78,7 +78,7 @@ def _describe(share: Share, whole: Findings, findings: Findings, redactor: Redac
     header, source = findings.header, SOURCE_NAMES.get(whole.header.source, "a log")
     header.title = f"Messages {share.first_step}–{share.last_step} from {source}"
     if findings.outline.steps == whole.outline.steps and not share.timeline_only:
-        title = whole.header.title
+        title = share.session.title
         if title.endswith("…"):  # cut from the first message, perhaps in the middle of a secret
             title = title.rpartition(" ")[0] + "…"
         header.title, header.project = redactor.redact(title), redactor.redact(whole.header.project)

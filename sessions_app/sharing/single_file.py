@@ -4,6 +4,7 @@ import base64
 import hashlib
 from datetime import tzinfo
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from sessions_app import page_context, transcript
 from sessions_app.charts.axes import axes_of
 from sessions_app.charts.timeline import timeline
 from sessions_app.entries import entry_of
-from sessions_app.moment_list import FILTERS, ORDERS, listed_moments
+from sessions_app.moment_list import ORDERS, SHOWS, Item, listing
 from sessions_app.reading import Reading
 
 STEPS_A_PAGE = 100
@@ -22,8 +23,8 @@ BASE_WIDTH = 1300
 ZOOM_FACTOR = 3  # between one level of detail and the next
 _STYLES = ("turnline/base.css", "turnline/session.css", "turnline/notes.css")
 _SCRIPTS = (
-    *("turnline/base.js", "turnline/session.js", "turnline/single_file.js"),
-    *("plotly.min.js", "turnline/timeline.js", "turnline/story.js"),
+    *("turnline/theme.js", "turnline/base.js", "turnline/session.js", "turnline/single_file.js", "plotly.min.js"),
+    *("turnline/charts.js", "turnline/timeline.js", "turnline/story.js", "turnline/keys.js"),
 )
 
 
@@ -50,19 +51,19 @@ def _contents(reading: Reading, zone: tzinfo) -> dict[str, Any]:
     def html(template: str, **context: Any) -> str:
         return str(get_template(f"session/{template}.html").render({"reading": reading, **context}))
 
-    steps, moments = reading.steps, reading.findings.moments
+    steps, lists = reading.steps, {}
+    items: dict[Item, int] = {}  # each once, however many lists hold it
+    for show, sort in product(SHOWS, ORDERS):
+        listed = listing(reading, show, sort)
+        lists[f"{show} {sort}"] = [items.setdefault(listed.item_of(thing), len(items)) for thing in listed.things]
     rows = transcript.read_range(reading.generation, steps[0], steps[-1]) if reading.has_text else ()
     return {
         "firstStep": steps[0],
         "stepsAPage": STEPS_A_PAGE,
         "rows": [html("rows", rows=[entry_of(reading, number, step, whole=True)]) for number, step in rows],
         "cards": [html("card", **page_context.card(reading, step)) for step in steps],
-        "moments": {moment.step: html("moments", moments=[moment]) for moment in moments},
-        "lists": {
-            f"{show} {sort}": [moment.step for moment in listed_moments(reading, show, sort)]
-            for show in FILTERS
-            for sort in ORDERS
-        },
+        "items": [html("moments", items=[item]) for item in items],
+        "lists": lists,
         "figures": {axis: _levels(reading, axis, zone) for axis in axes_of(reading.findings)},
     }
 

@@ -1,12 +1,13 @@
 from datetime import UTC, datetime
 
 from django import template
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join, json_script
 from django.utils.safestring import SafeString
 
-from analysis.findings import Moment
 from analysis.readers.registry import SOURCE_NAMES
-from sessions_app import markup, phrases
+from sessions_app import markup, phrases, workers
+from sessions_app.charts.style import DARK
+from sessions_app.search import Hit
 
 register = template.Library()
 for phrase in (phrases.label, phrases.duration, phrases.counted, phrases.clipped, phrases.gist, phrases.origin_of):
@@ -53,11 +54,41 @@ def outcome(result: str) -> str:
 
 
 @register.filter
-def traits(moment: Moment) -> str:
-    """The line under a moment in a list."""
-    intent = moment.intent if moment.is_input and moment.intent != "unclear" and moment.form != "command" else None
-    terms = [moment.pattern or intent, *(moment.interventions if moment.author or moment.text else ())]
-    terms += ["compaction"] * bool(moment.compaction and not moment.pattern)
-    if moment.pattern == "premature_go_ahead" and moment.server:
-        terms[1:] = [f"server {phrases.label(moment.server.next_kind)}"]
-    return " · ".join(dict.fromkeys([f"#{moment.step}", *(phrases.label(term) for term in terms if term)]))
+def short(value: int) -> str:
+    size, unit = next((pair for pair in ((10**9, "B"), (10**6, "M"), (10**3, "k")) if value >= pair[0]), (1, ""))
+    return f"{value / size:.1f}{unit}" if unit else str(value)
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def marked(hit: Hit) -> SafeString:
+    pieces, reached = [], 0
+    for start, end in hit.marks:
+        pieces.append((hit.snippet[reached:start], hit.snippet[max(start, reached) : end]))
+        reached = max(reached, end)
+    return format_html("{}{}", format_html_join("", "{}<mark>{}</mark>", pieces), hit.snippet[reached:])
+
+
+@register.filter
+def words(text: str) -> list[str]:
+    return text.split()
+
+
+@register.filter
+def cells(held: list[int]) -> str:
+    """A library strip's cells, as an SVG path."""
+    return "".join(f"M{cell * 3} 0h2v1h-2z" for cell in held)
+
+
+@register.simple_tag
+def dark_colours() -> SafeString:
+    return json_script(DARK, "dark-colours")
+
+
+@register.simple_tag
+def worker_is_running() -> bool:
+    return workers.any_is_running()

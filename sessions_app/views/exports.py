@@ -53,7 +53,7 @@ def original(request: HttpRequest, session_id: int) -> HttpResponseBase:
     """The log as it was supplied, or a zip if it has several files or copies."""
     session = access.own_session(request, session_id)
     logs = [originals.as_log(copy) for copy in session.originals.all()]
-    title = session.generation.header.title
+    title = session.title
     if len(logs) == 1 and len(logs[0].files) == 1:
         [file] = logs[0].files
         stem, _, suffix = file.name.rpartition("/")[2].removesuffix(".gz").removesuffix(".zst").rpartition(".")

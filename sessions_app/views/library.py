@@ -1,19 +1,64 @@
+"""The library, and changing several sessions at once."""
+
+from collections import defaultdict
+from typing import Any
+
 from django.core.paginator import Paginator
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from sessions_app import access, deletion, demos, uploads
+from sessions_app import access, deletion, demos, filters, organising, uploads
+from sessions_app.models import Note, Session, Share
+from sessions_app.views.across import render_filtered, sessions_asked_for
 
 PAGE = 50
+# Each order's heading, and its column.
+ORDERS = {
+    "recent": ("Last active", "last_active_at"),
+    "messages": ("Messages", "generation__digest__steps"),
+    "active": ("Active", "generation__digest__active_seconds"),
+    "streak": ("Longest streak", "generation__digest__longest_streak_seconds"),
+    "interventions": ("Interventions", "generation__digest__interventions"),
+    "deaths": ("Deaths", "generation__digest__deaths"),
+}
 
 
+@require_safe
 def library(request: HttpRequest) -> HttpResponse:
-    sessions = access.readable_sessions(request)
-    page = Paginator(sessions, PAGE).get_page(request.GET.get("page"))
+    everything, sessions = access.readable_sessions(request), sessions_asked_for(request)
+    sort = request.GET.get("sort", "")
+    ascending, order = sort.startswith("-"), sort.lstrip("-") if sort.lstrip("-") in ORDERS else "recent"
+    column = F(ORDERS[order][1])
+    ordered = filters.top_level(sessions).order_by(
+        column.asc(nulls_last=True) if ascending else column.desc(nulls_last=True), "-pk"
+    )
+    page = Paginator(_for_rows(ordered), PAGE).get_page(request.GET.get("page"))
+    subagents = defaultdict(list)
+    for child in _for_rows(sessions.filter(parent_source_id__in=[s.source_id for s in page])).order_by(
+        "last_active_at"
+    ):
+        subagents[child.owner_id, child.source, child.parent_source_id].append(child)
     # Someone who opened one demo can still reach the others.
-    offer = not sessions.filter(is_demo=False).exists() and page.paginator.count < len(demos.DEMOS)
-    return render(request, "library.html", {"page": page, "demos": demos.DEMOS if offer else {}})
+    kinds = list(everything.values_list("is_demo", flat=True)[: len(demos.DEMOS)])
+    context = {
+        "page": page,
+        "rows": [(session, subagents[session.owner_id, session.source, session.source_id]) for session in page],
+        "headings": [
+            (title, "-" * (name == order and not ascending) + name, name == order)
+            for name, (title, _) in ORDERS.items()
+        ],
+        "ascending": ascending,
+        "is_empty": not kinds,
+        "demos": demos.DEMOS if all(kinds) and len(kinds) < len(demos.DEMOS) else {},
+    }
+    return render_filtered(request, "library/page.html", context)
+
+
+def _for_rows(sessions: QuerySet[Session]) -> QuerySet[Session]:
+    return sessions.select_related("generation__digest").defer("generation__digest__sums").prefetch_related("tags")
 
 
 @require_POST
@@ -24,10 +69,49 @@ def load_demos(request: HttpRequest) -> HttpResponse:
     return redirect("upload-status", upload.pk)
 
 
+@require_POST
+def describe_session(request: HttpRequest, session_id: int) -> HttpResponse:
+    session = access.own_session(request, session_id)
+    organising.rename(session, request.POST.get("name", ""))
+    organising.set_tags(session, organising.tags_in(request.POST.get("tags", "")))
+    return _back(request, session.get_absolute_url())
+
+
 @require_http_methods(["GET", "POST"])
 def delete_session(request: HttpRequest, session_id: int) -> HttpResponse:
-    session = access.own_session(request, session_id)
-    if request.method == "GET":
-        return render(request, "delete_session.html", {"session": session})
-    deletion.delete_session(session)
-    return redirect("library")
+    return _delete(request, [access.own_session(request, session_id)])
+
+
+@require_POST
+def change_sessions(request: HttpRequest) -> HttpResponse:
+    ids = [int(value) for value in request.POST.getlist("session") if value.isdecimal() and len(value) < 19]
+    sessions, action = list(access.own_sessions(request).filter(pk__in=ids)), request.POST.get("action")
+    if action == "delete" and sessions:
+        return _delete(request, sessions)
+    if action in ("tag", "untag"):
+        change = organising.tag if action == "tag" else organising.untag
+        change(sessions, organising.tags_in(request.POST.get("tags", "")))
+    return _back(request, "/")
+
+
+def _delete(request: HttpRequest, sessions: list[Session]) -> HttpResponse:
+    """Ask first, naming what is at stake. Subagents go with their parents."""
+    family = organising.with_subagents(sessions)
+    if request.POST.get("confirmed"):
+        for session in family:
+            deletion.delete_session(session)
+        return _back(request, "/")
+    context: dict[str, Any] = {
+        "sessions": sessions,
+        "subagents": len(family) - len(sessions),
+        "notes": Note.objects.filter(session__in=family).select_related("author"),
+        "shares": Share.objects.filter(session__in=family).exclude(token=None),
+    }
+    return render(request, "library/delete.html", context)
+
+
+def _back(request: HttpRequest, otherwise: str) -> HttpResponse:
+    address = request.POST.get("next", "")
+    return redirect(
+        address if address.startswith("/") and url_has_allowed_host_and_scheme(address, None) else otherwise
+    )

@@ -4,7 +4,9 @@ import math
 from datetime import UTC, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
+
+from sessions_app.notes import storable
 
 
 def number(query: QueryDict, name: str) -> float | None:
@@ -30,8 +32,21 @@ def zoom(query: QueryDict) -> tuple[float, float] | None:
     return None if low is None or high is None else (low, high)
 
 
+def search_text(query: QueryDict) -> str:
+    return storable(query.get("q", "")).strip()[:500]
+
+
 def zone(query: QueryDict) -> tzinfo:
+    return _zone(query.get("tz", "UTC"))
+
+
+def browser_zone(request: HttpRequest) -> tzinfo:
+    """The pages' script leaves it in a cookie."""
+    return _zone(request.COOKIES.get("turnline_zone", "UTC"))
+
+
+def _zone(name: str) -> tzinfo:
     try:
-        return ZoneInfo(query.get("tz", "UTC"))
+        return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         return UTC

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from sessions_app import access, notes
+from sessions_app import access, notes, organising
 from sessions_app.addresses import for_others, only_reachable_here
 from sessions_app.charts.axes import NAMES
 from sessions_app.models import Session, Share
@@ -116,9 +116,6 @@ def revoke_share(request: HttpRequest, share_id: int) -> HttpResponse:
 def open_to_team(request: HttpRequest, session_id: int) -> HttpResponse:
     """Subagents are part of their session, so they follow it."""
     session = access.own_session(request, session_id)
-    family, found = {session.pk}, [session]
-    while found:
-        found = [child for parent in found for child in parent.subagents() if child.pk not in family]
-        family.update(child.pk for child in found)
+    family = [member.pk for member in organising.with_subagents([session])]
     Session.objects.filter(pk__in=family).update(open_to_team=request.POST.get("open") == "yes")
     return redirect(session)

@@ -12,7 +12,7 @@ from sessions_app import access, uploads
 from sessions_app.models import Upload
 from sessions_app.receiving import received_files
 
-_SLOW_START = timedelta(seconds=10)
+_SLOW_START = timedelta(seconds=5)
 
 
 @require_http_methods(["GET", "POST"])

@@ -49,6 +49,16 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
+// "/" searches the page's own session if it has one, and otherwise all of them.
+const isTyping = (event) => event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select, dialog[open]");
+document.addEventListener("keydown", (event) => {
+  const box = document.querySelector("#find input") ?? document.querySelector("input[type=search]");
+  if (event.key !== "/" || isTyping(event) || !box) return;
+  event.preventDefault();
+  box.focus();
+  box.select();
+});
+
 localiseTimes(document);
 document.addEventListener("htmx:afterSwap", () => localiseTimes(document));
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached."));

@@ -43,13 +43,15 @@ function reveal(pane, element, { always = false } = {}) {
 }
 
 const cardStep = () => byId("card").querySelector("[data-card]").dataset.card;
-const listChoices = () => Object.fromEntries(new FormData(byId("moment-filter")));
+const listChoices = () => ({ ...Object.fromEntries(new FormData(byId("moment-filter"))), q: query().get("q") ?? "" });
+const cardData = (name) => Object.fromEntries(byId("card").querySelector("[data-card]").dataset[name].split(" ").map((pair) => pair.split(":")));
 const listItem = (step) => byId("moments").querySelector(`[data-step="${CSS.escape(step)}"]`);
 
 function highlight() {
   for (const element of session.querySelectorAll(".selected")) element.classList.remove("selected");
   byId(`step-${cardStep()}`)?.classList.add("selected");
   listItem(cardStep())?.classList.add("selected");
+  byId("announcement").textContent = `Message ${cardStep()}. ${byId("card").querySelector(".headline").textContent}`;
 }
 
 async function showSelection({ scroll = true } = {}) {
@@ -90,11 +92,28 @@ byId("go-to").addEventListener("submit", (event) => {
   event.target.reset();
 });
 
-byId("moment-filter").addEventListener("change", async () => {
-  navigate(listChoices(), { replace: true });
+// The list shows a search's hits while the address holds one, and otherwise what its menus say.
+let listedSearch = query().get("q");
+async function showList() {
+  listedSearch = query().get("q");
+  if (byId("find")) byId("find").elements.q.value = listedSearch ?? "";
   await parts.load("moments", byId("moments"), listChoices());
   byId("moments").scrollTop = 0;
+}
+
+byId("moment-filter").addEventListener("change", () => {
+  navigate({ ...listChoices(), q: null }, { replace: true });
+  showList();
 });
+
+async function find(event) {
+  event.preventDefault();
+  navigate({ q: byId("find").elements.q.value.trim() || null });
+  await showList();
+  if (listedSearch) byId("moments").querySelector("a")?.click();
+}
+byId("find")?.addEventListener("submit", find);
+byId("find")?.addEventListener("input", (event) => event.target.value || find(event));
 
 // Rows that load above must not move the ones being read.
 let heightBelow = null;
@@ -110,6 +129,7 @@ document.addEventListener("htmx:afterSwap", () => {
 addEventListener("popstate", () => {
   document.dispatchEvent(new Event("turnline:view"));
   showSelection();
+  if (listedSearch !== query().get("q")) showList();
 });
 
 function revealSelection() {

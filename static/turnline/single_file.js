@@ -5,7 +5,7 @@ const pageLink = (index, text) => `<a class="more" href="#" data-step="${content
 
 const partsInFile = {
   card: ({ step }) => contents.cards[indexOf(step)],
-  moments: ({ show, sort }) => contents.lists[`${show} ${sort}`].map((step) => contents.moments[step]).join(""),
+  moments: ({ show, sort }) => contents.lists[`${show} ${sort}`].map((item) => contents.items[item]).join(""),
   transcript({ step }) {
     if (!contents.rows.length) return byId("transcript").innerHTML;
     const start = Math.max(0, indexOf(step) - contents.stepsAPage / 2);

@@ -1,16 +1,12 @@
 // Draws the figures that the server builds, and asks for a new timeline whenever the zoom, axis or width changes.
 const timeline = byId("timeline");
-const PLOT = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false, responsive: true };
 let drawn = { key: "", shapes: [], meta: null };
 
 const zoomed = () => query().has("from") && query().has("to");
 const zoomTo = (low, high) => navigate({ from: +low.toFixed(3), to: +high.toFixed(3) });
 const zoomOut = () => navigate({ from: null, to: null });
 
-function selectedPlace() {
-  const places = byId("card").querySelector("[data-places]").dataset.places.split(" ");
-  return Number(Object.fromEntries(places.map((pair) => pair.split(":")))[drawn.meta.axis]);
-}
+const selectedPlace = () => Number(cardData("places")[drawn.meta.axis]);
 
 function shapes() {
   const band = { type: "rect", layer: "below", yref: "paper", y0: 0, y1: 1, line: { width: 0 }, fillcolor: "rgba(217,133,0,0.2)" };
@@ -19,11 +15,11 @@ function shapes() {
 
 async function draw({ again = false } = {}) {
   const values = { width: timeline.clientWidth, tz: timeZone };
-  for (const name of ["axis", "from", "to"]) if (query().has(name)) values[name] = query().get(name);
+  for (const name of ["axis", "from", "to", "q"]) if (query().has(name)) values[name] = query().get(name);
   const key = JSON.stringify(values);
   if (key === drawn.key && !again) return;
   drawn.key = key;
-  const figure = await parts.figure(values).catch(() => toast("The timeline could not be loaded. Try reloading the page."));
+  const figure = await parts.figure(values).then(themed).catch(() => toast("The timeline could not be loaded. Try reloading the page."));
   if (!figure || key !== drawn.key) return;
 
   const first = !drawn.meta;
@@ -89,10 +85,9 @@ addEventListener("resize", () => {
   draw.timer = setTimeout(draw, 200);
 });
 
+document.addEventListener("turnline:theme", () => draw({ again: true }));
+
 draw().then(() => {
   revealSelection(); // the chart's height decides the panes'
-  for (const element of session.querySelectorAll(".histogram")) {
-    const figure = JSON.parse(element.firstElementChild.textContent);
-    Plotly.newPlot(element, figure.data, figure.layout, PLOT);
-  }
+  drawFigures();
 });

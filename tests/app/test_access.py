@@ -27,6 +27,10 @@ RULES = {
     **{f"preview-{part or 'session'}": ("GET", OWNER) for part in urls.READING},
     **{f"shared-{part or 'session'}": ("GET", ANYONE) for part in urls.READING},
     **dict.fromkeys(("export-markdown", "export-table", "rebuilding"), ("GET", READERS)),
+    **dict.fromkeys(("all-moments", "insights", "search", "search_sessions"), ("GET", SIGNED_IN)),
+    "generation": ("GET", READERS),
+    "change-sessions": ("POST", SIGNED_IN),  # it acts only on their own
+    "describe-session": ("POST", OWNER),
     "add-note": ("POST", READERS),
     **dict.fromkeys(("upload-status", "export-original", "share-file"), ("GET", OWNER)),
     **dict.fromkeys(("delete-session", "server-logs", "share-dialog", "share-state", "team"), ("GET POST", OWNER)),
@@ -99,7 +103,7 @@ def test_every_route_admits_whom_its_rule_names(visitor, keys, owner):
                 if user and not route.startswith("/api/"):
                     client.force_login(user)
                 body = "{}" if name == "create_share" else '{"text": "x"}'
-                response = client.generic(method, address, body, "application/json")
+                response = client.generic(method, address + "?q=Ready", body, "application/json")
                 transaction.set_rollback(True)
             assert response.status_code not in (405, 422), (method, address)
             sent_away = response.get("Location", "").startswith("/login/?next=")
@@ -107,12 +111,24 @@ def test_every_route_admits_whom_its_rule_names(visitor, keys, owner):
     assert [key for key, got_in in admitted.items() if got_in != (visitor in RULES[key[0]][1])] == []
 
 
-def test_a_private_session_is_in_no_one_elses_lists(ready):
-    client = Client()
-    client.force_login(User.objects.create_superuser("administrator"))
-    assert "Speculative" not in client.get("/").text
+@pytest.mark.parametrize("address", ["/", "/moments/", "/insights/", "/search/?q=Killed", "/api/v1/search?q=Killed"])
+def test_a_private_session_is_in_no_one_elses_lists(ready, address):
+    administrator = User.objects.create_superuser("administrator")
+    client = Client(headers={"Authorization": f"Bearer {accounts.new_token(administrator, 'test')}"})
+    client.force_login(administrator)
+    traces = re.compile("Speculative|>serving<|sglang|54525")
+    assert not traces.search(client.get(address).text)
     Session.objects.update(open_to_team=True)
-    assert "Speculative" in client.get("/").text
+    assert traces.search(client.get(address).text)
+
+
+def test_only_ones_own_sessions_change_in_bulk(ready):
+    Session.objects.update(open_to_team=True)
+    client = Client()
+    client.force_login(User.objects.create_user("teammate"))
+    for action in ("tag", "delete"):
+        client.post("/sessions/change", {"session": ready.pk, "action": action, "tags": "x", "confirmed": "yes"})
+    assert not Session.objects.get().tags.exists()
 
 
 def test_a_teammates_note_is_theirs_to_edit_and_the_owners_to_delete(ready, browser):

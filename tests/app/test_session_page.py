@@ -102,10 +102,11 @@ def test_moments_filter_and_sort(browser, store):
     assert listed(show="brief", sort="order") == [13, 16]
     assert listed(show="interventions") == [12]
     assert listed(sort="shift")[0] == 6
+    assert (listed(show="streaks", sort="order"), listed(show="server", sort="order")[0]) == ([1, 7, 14, 17], 11)
 
 
 @pytest.mark.parametrize("value", ["-5", "99999999999999999999", "nan", "1e999", "x", "", "../\0"])
 def test_a_mangled_address_still_opens(browser, ready, value):
-    names = ("step", "from", "to", "axis", "tz", "width", "page", "show", "sort", "first", "last", "since")
+    names = ("step", "from", "to", "axis", "tz", "width", "page", "show", "sort", "first", "last", "since", "q")
     for part in ("", "chart", "card", "moments", "transcript", "step"):
         get(browser, ready, part, **dict.fromkeys(names, value))

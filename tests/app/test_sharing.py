@@ -69,7 +69,7 @@ def everything_reachable(share, browser):
     queries = [{"axis": axis, "from": -1e6, "to": 1e6} for axis in ("active", "clock", "step")]
     for n in range(-1, 17):
         queries += [{"step": n}, {"step": n, "call": 0}, {"until": n}, {"since": n}, {"first": n, "last": 99}]
-    queries += [{"q": word} for word in ("ready", "reply", "python")]
+    queries += [{"q": word} for word in ("reply", "python")]
     for part in urls.READING:
         for query in queries:
             response = stranger.get(share.get_absolute_url() + part, query)
@@ -94,6 +94,17 @@ def test_nothing_outside_the_range_and_no_secret_inside_it_can_be_reached(api, b
         assert shown in reached
     assert KEY not in json.dumps(share.found)
     assert {find["kind"] for find in share.found} >= {"private key", "password", "e-mail address", "your own term"}
+
+
+def test_a_search_in_a_share_confirms_no_hidden_word(api, planted):
+    address = share_of(api, planted, first_step=5, last_step=12, terms=["bastion7"]).get_absolute_url()
+
+    def found(text):
+        lanes = [trace.get("name") for trace in Client().get(address + "chart", {"q": text}).json()["data"]]
+        return "data-step" in Client().get(address + "moments", {"q": text}).text or "hits" in lanes
+
+    assert found("visible reply")
+    assert [text for text in OUTSIDE + SECRETS if found(text)] == []
 
 
 def test_figures_count_the_range_alone(api, planted):

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.services import wait_for
+
 _FIND_MARK = """([lane, text]) => {
   const chart = document.getElementById("timeline"), box = chart.getBoundingClientRect();
   const { xaxis, yaxis } = chart._fullLayout;
@@ -30,9 +32,20 @@ def mark(page, lane, text):
     return place
 
 
+def hover_mark(page, lane, text):
+    def hovering():
+        # A redraw drops the label, so the mouse moves until one stays.
+        x, y = mark(page, lane, text)
+        page.mouse.move(x + 1, y)
+        page.mouse.move(x, y)
+        page.wait_for_timeout(150)
+        return text in "".join(page.locator(".hovertext").all_text_contents())
+
+    wait_for(hovering, f"the label of {text!r}", 20)
+
+
 def click_mark(page, lane, text):
-    page.mouse.move(*mark(page, lane, text), steps=3)
-    expect(page.locator(".hovertext")).to_contain_text(text)
+    hover_mark(page, lane, text)
     page.mouse.down()
     page.mouse.up()
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests import services
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -27,11 +27,11 @@ def new_page(chromium, turnline):
     """Opens a page in a browser of its own, signed out."""
     contexts, problems = [], []
 
-    def watch(request):
-        if not request.url.startswith((turnline.url + "/", "file:", "data:", "blob:")):
-            problems.append(f"request to {request.url}")
+    def new_page(origin=turnline.url, **options):
+        def watch(request):
+            if not request.url.startswith((origin + "/", "file:", "data:", "blob:")):
+                problems.append(f"request to {request.url}")
 
-    def new_page(**options):
         context = chromium.new_context(viewport={"width": 1440, "height": 900}, timezone_id="Asia/Tokyo", **options)
         contexts.append(context)
         context.on("request", watch)
@@ -39,7 +39,6 @@ def new_page(chromium, turnline):
         context.on("weberror", lambda error: problems.append(str(error.error)))
         return context.new_page()
 
-    new_page.problems = problems
     yield new_page
     for context in contexts:
         context.close()

@@ -94,6 +94,14 @@ def test_13000_messages_open_lightly_at_any_step(page, turnline, long_export):
     expect(page.locator("#transcript .step").first).not_to_have_id(first)
     assert 0 <= page.locator(f"#{first}").bounding_box()["y"] - page.locator("#transcript").bounding_box()["y"] < 120
 
+    page.get_by_label("Search all sessions").fill("zebrafinch")
+    page.keyboard.press("Enter")
+    page.locator(".hit").click()
+    wait_for_chart(page)
+    expect(page.locator("#transcript .selected")).to_have_id(f"step-{last - 1}")
+    page.locator("#transcript .selected summary").click()
+    expect(page.locator("#transcript .selected .output")).to_contain_text("zebrafinch")
+
     click_mark(page, "interventions", "aborts")
     wait_for_chart(page, "from")
     expect(page.locator("#card .headline")).to_have_text("You aborted the agent here.")

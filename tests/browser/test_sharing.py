@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import click_mark, drag, mark, shown_range, upload, wait_for_chart
+from tests.browser.actions import click_mark, drag, hover_mark, mark, shown_range, upload, wait_for_chart
 from tests.exports import agent, call, export, shell, user, write
 from tests.samples import DEMOS
 
@@ -21,7 +21,7 @@ def share(page, tmp_path, **fields):
         page.locator(f"#share-form [name={name}]").fill(value)
     page.get_by_role("button", name="Preview").click()
     expect(page.frame_locator("dialog iframe").locator("#timeline[data-drawn]")).to_be_visible()
-    expect(page.locator("dialog")).to_contain_text("its links open nowhere else")
+    expect(page.locator("#dialog")).to_contain_text("its links open nowhere else")
     page.get_by_role("button", name="Create link").click()
     link = page.locator("#share-link").input_value()
     with page.expect_download() as download:
@@ -108,7 +108,7 @@ HOSTILE = (
 
 def stays_text(page):
     wait_for_chart(page)
-    page.mouse.move(*mark(page, "messages", "href"), steps=3)
+    hover_mark(page, "messages", "href")
     expect(page.locator(".hovertext")).to_contain_text('<a href="https://x.example">hover</a>')
     expect(page.locator("h1")).to_contain_text("<script>")
     expect(page.locator("#step-0 > .body > .prose")).to_contain_text("{{ 6|add:6 }} {% debug %}")

@@ -1,0 +1,37 @@
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema
+
+from sessions_app import access, search
+from sessions_app.notes import storable
+
+router = Router()
+
+
+class Question(Schema):
+    q: str = Field(max_length=500)
+    session: int | None = Field(None, ge=0, lt=2**63)
+    limit: int = Field(50, ge=1, le=500)
+    offset: int = Field(0, ge=0, le=10_000)
+
+
+class Hit(Schema):
+    session: int
+    step: int | None
+    field: str
+    snippet: str
+
+
+class Hits(Schema):
+    items: list[Hit]
+    count: int
+    more: bool
+
+
+@router.get("/search", response=Hits)
+def search_sessions(request: HttpRequest, question: Query[Question]) -> dict[str, object]:
+    """Steps and notes that hold all the words and quoted phrases. Snippets are plain text."""
+    sessions = access.readable_sessions(request)
+    sessions = sessions if question.session is None else sessions.filter(pk=question.session)
+    found = search.across(sessions, storable(question.q), limit=question.limit, offset=question.offset)
+    items = [{"session": h.session_id, "step": h.step, "field": h.field, "snippet": h.snippet} for h in found.hits]
+    return {"items": items, "count": len(items), "more": found.more}

@@ -1,0 +1,20 @@
+// The pages across sessions: filters, and choosing several sessions.
+document.cookie = `turnline_zone=${timeZone}; path=/; max-age=31536000; samesite=lax`;
+
+// Filters that are not set stay out of the address.
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  for (const [name, value] of Object.entries(detail.parameters)) if (value === "") delete detail.parameters[name];
+});
+
+document.addEventListener("change", ({ target }) => {
+  const boxes = [...document.querySelectorAll("input[name=session]")];
+  if (target.id === "choose-all") for (const box of boxes) box.checked = target.checked;
+  const chosen = boxes.filter((box) => box.checked).length;
+  const bar = document.getElementById("bulk");
+  if (bar) [bar.hidden, bar.firstElementChild.textContent] = [!chosen, `${chosen} chosen`];
+});
+
+if (typeof drawFigures === "function") {
+  drawFigures();
+  document.addEventListener("htmx:afterSettle", drawFigures);
+}
