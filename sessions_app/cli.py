@@ -10,6 +10,7 @@ Usage: turnline COMMAND [--help]
   serve      run the web server and a worker, and print a sign-in link
   report     analyse logs without storing them
   import     store and analyse logs
+  sync       find the agents' logs on this computer, and import what changed
   login      print a single-use sign-in link
   token      print a new API token
   reanalyze  rebuild all findings from the stored originals

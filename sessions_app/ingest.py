@@ -21,7 +21,7 @@ from analysis.analyzer import VERSION, Analyzer
 from analysis.copies import is_same_session, merge, supersedes
 from analysis.errors import LogError
 from analysis.findings import Findings
-from analysis.readers.discovery import find_logs
+from analysis.readers.discovery import find_logs, require_conversation
 from analysis.readers.files import LogFile
 from analysis.readers.log import MADE_UP, Log, Skipped
 from sessions_app import attached_logs, corrections, generations, originals
@@ -40,6 +40,7 @@ class Outcome:
     result: Result
     session: int | None = None
     reason: str = ""
+    retry: bool = False  # it was skipped through no fault of its own
 
 
 @dataclass
@@ -60,27 +61,50 @@ def import_path(
     owner: User, path: Path, *, bare: bool = False, is_demo: bool = False, progress: Progress | None = None
 ) -> list[Outcome]:
     """Store every session under `path`. Safe to repeat, and one bad file does not affect the others."""
-    progress = progress or Progress()
-    outcomes = []
     try:
         with find_logs(path, scratch=settings.SCRATCH_DIR, bare=bare) as found:
-            logs = [log for log in found if isinstance(log, Log)]
-            progress.sizes = [sum(file.path.stat().st_size for file in log.files) for log in logs]
-            for log in logs:
-                outcomes.append(_import_log(owner, log, is_demo, progress))
-                progress.done, progress.reading = len(outcomes), ()
-            outcomes += [Outcome(f.name, "skipped", reason=f.reason) for f in found if isinstance(f, Skipped)]
+            chosen = len(found) == 1 and (bare or path.is_file())
+            outcomes = import_logs(owner, found, chosen=chosen, is_demo=is_demo, progress=progress)
     except LogError as error:
-        outcomes.append(Outcome("The upload" if bare else path.name, "skipped", reason=str(error)))
-    # Parents take in their subagents' server events once, when all are stored.
+        outcomes = [Outcome("The upload" if bare else path.name, "skipped", reason=str(error))]
+    update_parents(owner)
+    return outcomes
+
+
+def import_logs(
+    owner: User,
+    found: Sequence[Log | Skipped],
+    *,
+    chosen: bool = False,
+    is_demo: bool = False,
+    progress: Progress | None = None,
+) -> list[Outcome]:
+    """A log with no conversation is skipped, unless it was `chosen` alone. Call `update_parents` afterwards."""
+    progress, outcomes = progress or Progress(), []
+    logs = [log for log in found if isinstance(log, Log)]
+    progress.sizes = [sum(map(_size, log.files)) for log in logs]
+    for log in logs:
+        outcomes.append(_import_log(owner, log, chosen, is_demo, progress))
+        progress.done, progress.reading = len(outcomes), ()
+    return outcomes + [Outcome(f.name, "skipped", reason=f.reason) for f in found if isinstance(f, Skipped)]
+
+
+def update_parents(owner: User) -> None:
+    """Parents take in their subagents' server events once, when all are stored."""
     waiting = outdated_sessions().filter(owner=owner, rebuild_sent_at=None, generation__version=VERSION)
     for session_id in list(waiting.values_list("pk", flat=True)):
         with suppress(LogError):  # the sweep tries again, and reports it
             rebuild(session_id)
-    return outcomes
 
 
-def _import_log(owner: User, log: Log, is_demo: bool, progress: Progress) -> Outcome:
+def _size(file: LogFile) -> int:
+    try:
+        return file.path.stat().st_size
+    except OSError:  # its tool has just removed it, and reading it will say so
+        return 0
+
+
+def _import_log(owner: User, log: Log, chosen: bool, is_demo: bool, progress: Progress) -> Outcome:
     try:
         digest = originals.digest_of(log)
         if same := Session.objects.filter(owner=owner, originals__digest=digest).first():
@@ -89,17 +113,18 @@ def _import_log(owner: User, log: Log, is_demo: bool, progress: Progress) -> Out
             for file in log.files:
                 file.position = 0
             progress.reading = log.files
-            findings = _fill(generation, log.open())
+            findings = _fill(generation, log.open() if chosen else require_conversation(log.open()))
             for _ in range(_TRIES):
                 if placed := _place(owner, original, generation, findings, is_demo):
                     return Outcome(log.name, *placed)
-        return Outcome(log.name, "skipped", reason="Other imports kept changing this session. Please try again.")
+        reason = "Other imports kept changing this session. Please try again."
+        return Outcome(log.name, "skipped", reason=reason, retry=True)
     except LogError as error:
         return Outcome(log.name, "skipped", reason=str(error))
     except DatabaseError:
         raise  # not this file's fault: the whole job is tried again
     except OSError as error:
-        return Outcome(log.name, "skipped", reason=f"It could not be stored: {error.strerror}.")
+        return Outcome(log.name, "skipped", reason=f"It could not be stored: {error.strerror}.", retry=True)
     except Exception:
         logger.exception("Reading %r failed", log.name)
         return Outcome(log.name, "skipped", reason="A fault in Turnline stopped it. The server's log has the details.")

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from analysis import limits
 from analysis.errors import LimitError, LogError
+from analysis.model import Session, Step
 from analysis.readers import archives, registry
 from analysis.readers.files import HEAD, InputRefused, LogFile, Scratch
 from analysis.readers.json_stream import decode_at
@@ -38,10 +39,7 @@ def find_logs(
         status = path.stat()
     except OSError as error:
         raise LogError(f"It cannot be opened: {error.strerror}.") from error
-    if scratch:
-        scratch.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="turnline-", dir=scratch) as folder:
-        room = Scratch(Path(folder))
+    with scratch_under(scratch) as room:
         if stat.S_ISDIR(status.st_mode):
             search = _Search(room)
             search.add_all(archives.list_folder(path, "" if bare else name, room), depth=0)
@@ -51,6 +49,41 @@ def find_logs(
         else:
             raise LogError(archives.SPECIAL)
         yield search.logs()
+
+
+@contextmanager
+def scratch_under(parent: Path | None) -> Iterator[Scratch]:
+    if parent:
+        parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="turnline-", dir=parent) as folder:
+        yield Scratch(Path(folder))
+
+
+def logs_among(files: Iterable[LogFile], scratch: Scratch) -> list[Log | Skipped]:
+    """What `find_logs` would give for a folder that held just these files."""
+    search = _Search(scratch)
+    search.add_all(files, depth=0)
+    return search.logs()
+
+
+def require_conversation(session: Session) -> Session:
+    """Make spending the steps raise LogError if the log is only a tool's own bookkeeping."""
+
+    def checked(steps: Iterator[Step]) -> Iterator[Step]:
+        spoken = False
+        prompts: list[str] = []
+        for step in steps:
+            spoken |= step.role != "notice"
+            if step.role == "user" and len(prompts) < 2:
+                prompts.append(step.text)
+            yield step
+        if not spoken:
+            raise LogError("The log holds no conversation.")
+        if session.source == "claude-code" and session.parent_id and prompts == ["Warmup"]:
+            raise LogError("This is Claude Code warming up a subagent, and holds no conversation.")
+
+    session.steps = checked(session.steps)
+    return session
 
 
 class _Search:

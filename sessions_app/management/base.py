@@ -1,3 +1,6 @@
+import os
+import signal
+import threading
 from typing import Any
 
 from django.conf import settings
@@ -34,3 +37,14 @@ class Command(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {str(error).splitlines()[0]}") from error
         return super().execute(*args, **options)
+
+
+def end_with_parent() -> None:
+    """`serve` holds the other end of standard input, which closes however it dies. It gave us our own group."""
+
+    def wait() -> None:
+        while os.read(0, 1):
+            pass
+        os.killpg(os.getpid(), signal.SIGKILL)
+
+    threading.Thread(target=wait, daemon=True).start()

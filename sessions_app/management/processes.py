@@ -1,4 +1,4 @@
-"""The two things that `serve` runs: a web server in its own process, and a worker beside it."""
+"""What `serve` runs: a web server in its own process, and other commands beside it."""
 
 import json
 import logging
@@ -57,26 +57,29 @@ def start_web_server(host: str, port: int) -> int:
     return int(listener.getsockname()[1])
 
 
-class SupervisedWorker:
-    def __init__(self) -> None:
+class Supervised:
+    """A `turnline` command in a process group of its own. It calls `base.end_with_parent` when given --supervised."""
+
+    def __init__(self, *command: str) -> None:
+        self._command = command
         self._process = self._start()
 
-    @staticmethod
-    def _start() -> subprocess.Popen[bytes]:
+    def _start(self) -> subprocess.Popen[bytes]:
         # -P keeps a folder named `analysis` in the person's working directory from shadowing ours.
-        command = [sys.executable, "-P", "-m", "sessions_app", "worker", "--supervised"]
+        command = [sys.executable, "-P", "-m", "sessions_app", *self._command, "--supervised"]
         # Celery warns a root user about pickle, which is not enabled.
         environment = os.environ | {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms"}
         return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
 
     def keep_alive(self) -> None:
         if self._process.poll() is not None:
-            logger.warning("The worker ended with status %s, and is being started again.", self._process.returncode)
+            name, status = self._command[0], self._process.returncode
+            logger.warning("The %s ended with status %s, and is being started again.", name, status)
             self.stop()
             self._process = self._start()
 
     def stop(self) -> None:
-        """End the worker and its children at once. An interrupted job is swept up and run again."""
+        """End the process and its children at once. An interrupted job is swept up and run again."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.communicate()

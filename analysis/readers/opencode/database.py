@@ -1,13 +1,16 @@
 """`opencode.db`, 1.x and 2. Each session is rewritten as the export that opencode would give.
 
-The file also holds credentials. SQLite opens only a scratch copy, read-only, and may read only `COLUMNS`.
+The file also holds credentials. SQLite opens it read-only, and may read only `COLUMNS` and `_UPDATED`. A supplied
+database is opened as a scratch copy, and one that opencode is using is opened in place.
 """
 
+import hashlib
 import heapq
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
@@ -38,12 +41,16 @@ _KEYS = {
     "session_message": ("session_id", "seq"),
     "session_part": ("message_id", "ordinal"),
 }
+_SESSION_TABLES = ("session", "session_v2")
+_MESSAGES_OF = {"part": "message", "session_part": "session_message"}
+_UPDATED = "time_updated"
 _CONVERSATION = ("user", "assistant", "shell", "compaction")
 _WAL_MAGIC = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
 _SHM_MAGIC = (b"\x18\xe2\x2d\x00", b"\x00\x2d\xe2\x18")
 _RENAMED = re.compile(r" ?\(\d+\)| copy\b|\.(?:gz|zst)$")  # what downloading, copying and compressing add to a name
 _UNDONE_FROM = re.compile(r'"messageID"\s*:\s*"([^"]*)"')
 _DAMAGED_ROW = {"type": "damaged database row"}  # the export's reader warns of it, and later refs stay true
+_FOREIGN = "This SQLite database is not opencode's."
 _SEND_WAL = "Add opencode.db-wal from the same folder, or quit opencode and copy the database again."
 
 
@@ -103,7 +110,7 @@ def read_database(file: LogFile, wal: LogFile | None, scratch: Scratch) -> list[
         except (sqlite3.Error, UnicodeError) as error:
             raise _explained(error, advice=_SEND_WAL if lacks_wal else "") from error
     if tables.foreign:
-        raise LogError("This SQLite database is not opencode's.")
+        raise LogError(_FOREIGN)
     if not logs:
         advice = f" While opencode runs they can all be in its -wal file. {_SEND_WAL}" if lacks_wal else ""
         raise LogError(f"The database holds no sessions.{advice}")
@@ -111,6 +118,59 @@ def read_database(file: LogFile, wal: LogFile | None, scratch: Scratch) -> list[
         reason = "It did not come with the database. If opencode was running, the newest messages may be missing."
         logs.append(Skipped(f"{file.name}-wal", reason))
     return logs
+
+
+def stamps_of(path: Path, scratch: Scratch) -> dict[str, tuple[str, float]]:
+    """For each session of a database in use: a text that changes when it does, and when it last changed."""
+    with _in_use(path, scratch) as tables:
+        facts: dict[str, list[object]] = defaultdict(list)
+        for session_id, *figures in tables.figures():
+            facts[str(session_id)].append(figures)
+        old, new = _headers(tables)
+    return {
+        session_id: (
+            hashlib.blake2b(
+                ascii([old.get(session_id), header, facts[session_id]]).encode(), digest_size=16
+            ).hexdigest(),
+            amount(header["time"]["updated"]) / 1000,
+        )
+        for session_id, header in (old | new).items()
+    }
+
+
+def read_session(path: Path, session_id: str, scratch: Scratch) -> Log | Skipped:
+    """One session of a database in use. Raises LogError if the database cannot be read just now."""
+    with _in_use(path, scratch) as tables:
+        old, new = _headers(tables, only=session_id)
+        header, messages = _fuller_copy(tables, session_id, old.get(session_id), new.get(session_id))
+        return write_export(scratch, path.name, header | {"id": session_id}, messages)
+
+
+@contextmanager
+def _in_use(path: Path, scratch: Scratch) -> Iterator["_Tables"]:
+    """One snapshot, with nothing written to the database or beside it. It may be too large to copy each time."""
+    try:
+        with ExitStack() as stack:
+            path, wal = path.resolve(), wal_beside(path, path.name)
+            changed, options = path.stat().st_mtime_ns, ""
+            if not wal:
+                options = "&immutable=1"  # nobody has it open
+            elif Path(f"{path}-shm").exists():
+                options = "&readonly_shm=1"
+            opened = path if options else stack.enter_context(_copy_of(LogFile(path, path.name), wal[0], scratch))
+            address = f"{opened.absolute().as_uri()}?mode=ro{options}"
+            connection = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+            connection.execute("BEGIN")
+            tables = _Tables(connection)
+            if tables.foreign:
+                raise LogError(_FOREIGN)
+            yield tables
+            if not wal and path.stat().st_mtime_ns != changed:
+                raise LogError("opencode changed the database while it was being read.")
+    except (sqlite3.Error, UnicodeError) as error:
+        raise _explained(error) from error
+    except OSError as error:
+        raise LogError(f"The database cannot be opened: {error.strerror}.") from error
 
 
 @contextmanager
@@ -139,6 +199,8 @@ def _copy_of(file: LogFile, wal: LogFile | None, scratch: Scratch) -> Iterator[P
 def _explained(error: Exception, advice: str = "") -> LogError:
     if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_TOOBIG:
         return limits.RECORD.error("A row of the database")
+    if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
+        return LogError("The database is locked, or may not be read.")
     # SQLite's own message can quote the file's content.
     return LogError(f"The database is damaged or cut short. {advice}".strip())
 
@@ -156,17 +218,34 @@ class _Tables:
         schema = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0")
         names = {name for (name,) in schema}
         self._columns: dict[str, list[str]] = {}
+        self._timed: set[str] = set()
         for table in sorted(names & COLUMNS.keys()):
             present = {row[1] for row in connection.execute(f"PRAGMA table_info({table})")}
             if present.issuperset(COLUMNS[table] if table in _KEYS else ["id"]):
                 self._columns[table] = [column for column in COLUMNS[table] if column in present]
+            if _UPDATED in present:
+                self._timed.add(table)
         self.foreign = bool(names) and not self._columns.keys() & {"message", "session_message"}
         self._queries = {table: self._query(table) for table in self._columns.keys() & _KEYS.keys()}
         connection.set_authorizer(self._authorize)
 
-    def sessions(self, table: str) -> Iterator[Json]:
+    def sessions(self, table: str, only: str | None = None) -> Iterator[Json]:
         if table in self._columns and not self.foreign:
-            yield from self._select(table, f"SELECT {', '.join(self._columns[table])} FROM {table}")
+            query = f"SELECT {', '.join(self._columns[table])} FROM {table}"
+            yield from (
+                self._select(table, query) if only is None else self._select(table, f"{query} WHERE id = ?", only)
+            )
+
+    def figures(self) -> Iterator[tuple[Any, ...]]:
+        """For each session and table: its id, its number of rows, and a sum that a change to any of them moves."""
+        for table in sorted(self._queries):
+            change = f"t.{_UPDATED}" if table in self._timed else "length(t.data)"
+            rows, session = f"{table} t", "t.session_id"
+            if messages := _MESSAGES_OF.get(table):
+                if messages not in self._queries:
+                    continue
+                rows, session = f"{rows} JOIN {messages} m ON m.id = t.message_id", "m.session_id"
+            yield from self._connection.execute(f"SELECT {session}, count(*), sum({change}) FROM {rows} GROUP BY 1")
 
     def rows(self, table: str, owner: Any) -> Iterator[Json]:
         """Those of one session or message, in order."""
@@ -195,15 +274,22 @@ class _Tables:
         )
 
     def _authorize(self, action: int, table: str | None, column: str | None, schema: str | None, _: str | None) -> int:
+        if action == sqlite3.SQLITE_FUNCTION:
+            return sqlite3.SQLITE_OK if column in ("count", "sum", "length") else sqlite3.SQLITE_DENY
         allowed = action == sqlite3.SQLITE_SELECT or (
             action == sqlite3.SQLITE_READ
-            and (schema == "temp" or (table in self._columns and column in (*self._columns[table], "ROWID")))
+            and (schema == "temp" or (table in self._columns and column in (*self._columns[table], _UPDATED, "ROWID")))
         )
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
+def _headers(tables: _Tables, only: str | None = None) -> list[dict[str, Json]]:
+    """Those of 1.x and those of OpenCode 2, by session id."""
+    return [{str(row["id"]): _header(row) for row in tables.sessions(table, only)} for table in _SESSION_TABLES]
+
+
 def _sessions(tables: _Tables, name: str, scratch: Scratch) -> Iterator[Log | Skipped]:
-    headers: dict[str, dict[str, Json]] = {"session": {}, "session_v2": {}}
+    headers: dict[str, dict[str, Json]] = {table: {} for table in _SESSION_TABLES}
     for table, found in headers.items():
         for row in tables.sessions(table):
             scratch.count(files=int(table == "session" or str(row["id"]) not in headers["session"]))
@@ -211,8 +297,9 @@ def _sessions(tables: _Tables, name: str, scratch: Scratch) -> Iterator[Log | Sk
     old, new = headers.values()
     for session_id in sorted(old.keys() | new.keys()):
         try:
-            header, messages = _fuller_copy(tables, session_id, old.get(session_id), new.get(session_id))
-            yield write_export(scratch, name, header, messages)
+            yield write_export(
+                scratch, name, *_fuller_copy(tables, session_id, old.get(session_id), new.get(session_id))
+            )
         except (sqlite3.Error, UnicodeError) as error:
             yield Skipped(f"{name}/{session_id}", str(_explained(error)))
 

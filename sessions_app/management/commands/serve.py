@@ -13,7 +13,7 @@ from django.db import DatabaseError, connection
 from sessions_app import accounts, assets, data_folder, sweep
 from sessions_app.addresses import DEFAULT_HOST, DEFAULT_PORT, EVERY_INTERFACE, local_url, url_host
 from sessions_app.management import base
-from sessions_app.management.processes import SupervisedWorker, start_web_server
+from sessions_app.management.processes import Supervised, start_web_server
 
 logger = logging.getLogger(__name__)
 
@@ -26,8 +26,11 @@ class Command(base.Command):
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"(default: {DEFAULT_PORT})")
         parser.add_argument("--no-browser", action="store_true", help="do not open the link")
         parser.add_argument("--no-worker", action="store_true", help="leave the jobs to `turnline worker`")
+        parser.add_argument("--watch", action="store_true", help="keep importing the agents' logs on this computer")
 
-    def handle(self, *args: Any, host: str, port: int, no_browser: bool, no_worker: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, host: str, port: int, no_browser: bool, no_worker: bool, watch: bool, **options: Any
+    ) -> None:
         stopping = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
@@ -41,7 +44,7 @@ class Command(base.Command):
             problem = getattr(error, "strerror", None) or error
             raise CommandError(f"Cannot listen on {host}:{port} ({problem}). Try another --port or --host.") from error
 
-        worker = None if no_worker else SupervisedWorker()
+        children = [] if no_worker else [Supervised("worker")]
         try:
             address = (settings.PUBLIC_URL if host in EVERY_INTERFACE else "") or local_url(host, port)
             link = address + accounts.new_sign_in_path(self.owner)
@@ -53,17 +56,19 @@ class Command(base.Command):
                 # Its own link, so that the printed one still works in another browser.
                 opened = address + accounts.new_sign_in_path(self.owner)
                 threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
-            _supervise(worker, stopping)
+            if watch:
+                children.append(Supervised("sync", "--watch"))
+            _supervise(children, stopping)
         finally:
-            if worker:
-                worker.stop()
+            for child in children:
+                child.stop()
 
 
-def _supervise(worker: SupervisedWorker | None, stopping: threading.Event) -> None:
+def _supervise(children: list[Supervised], stopping: threading.Event) -> None:
     swept_at: float | None = None
     while not stopping.wait(0 if swept_at is None else 1):
-        if worker:
-            worker.keep_alive()
+        for child in children:
+            child.keep_alive()
         if swept_at is None or time.monotonic() - swept_at >= sweep.EVERY_SECONDS:
             try:
                 sweep.sweep(starting=swept_at is None)

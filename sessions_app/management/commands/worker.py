@@ -1,6 +1,3 @@
-import os
-import signal
-import threading
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
@@ -20,13 +17,6 @@ class Command(base.Command):
     def handle(self, *args: Any, concurrency: int, supervised: bool, **options: Any) -> None:
         connections.close_all()  # the worker forks, and a connection must not be shared
         if supervised:
-            threading.Thread(target=_end_with_parent, daemon=True).start()
+            base.end_with_parent()
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", f"--concurrency={concurrency}", "--loglevel=WARNING", *alone])
-
-
-def _end_with_parent() -> None:
-    """`serve` holds the other end of standard input, which closes however it dies. It gave us our own group."""
-    while os.read(0, 1):
-        pass
-    os.killpg(os.getpid(), signal.SIGKILL)

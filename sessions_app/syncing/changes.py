@@ -1,0 +1,70 @@
+"""Which logs have changed since they were last seen, and importing those."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from analysis.analyzer import VERSION
+from analysis.errors import LimitError, LogError
+from analysis.readers.discovery import scratch_under
+from sessions_app import ingest
+from sessions_app.ingest import Outcome
+from sessions_app.models import SyncedPath
+from sessions_app.syncing.listing import Listed
+from sessions_app.syncing.places import Place, places
+
+
+@dataclass
+class Survey:
+    """What one place holds."""
+
+    place: Place
+    logs: int = 0
+    changed: list[Listed] = field(default_factory=list)
+    problem: str = ""
+
+
+def survey(owner: User) -> list[Survey]:
+    """Of each place that holds a log, or cannot be read."""
+    seen = dict(SyncedPath.objects.filter(owner=owner).values_list("path", "stamp"))
+    surveys = []
+    for place in places():
+        try:
+            logs = place.lister(place.path)
+        except LogError as error:
+            surveys.append(Survey(place, problem=str(error)))
+        except OSError as error:
+            surveys.append(Survey(place, problem=f"It cannot be opened: {error.strerror}."))
+        else:
+            changed = [log for log in logs if seen.get(log.path) not in (log.stamp, _skipped_stamp(log))]
+            surveys += [Survey(place, len(logs), changed)] if logs else []
+    return surveys
+
+
+def import_changed(owner: User, surveys: list[Survey]) -> Iterator[list[Outcome]]:
+    """The outcomes of each changed log in turn, the most recent first."""
+    changed = [log for found in surveys for log in found.changed]
+    for log in sorted(changed, key=lambda log: -log.changed_at):
+        yield _import(owner, log)
+    if changed:
+        ingest.update_parents(owner)
+
+
+def _import(owner: User, log: Listed) -> list[Outcome]:
+    try:
+        with scratch_under(settings.SCRATCH_DIR) as scratch:
+            outcomes = ingest.import_logs(owner, log.read(scratch))
+    except LogError as error:
+        outcomes = [Outcome(log.path, "skipped", reason=str(error), retry=not isinstance(error, LimitError))]
+    if not any(outcome.retry for outcome in outcomes):
+        # The stamp is from before the reading, so whatever was written meanwhile counts as a change.
+        stamp = log.stamp if any(outcome.session for outcome in outcomes) else _skipped_stamp(log)
+        SyncedPath.objects.update_or_create(owner=owner, path=log.path, defaults={"stamp": stamp})
+    return outcomes
+
+
+def _skipped_stamp(log: Listed) -> str:
+    """A log that gave no session is tried again by the next version of the analysis."""
+    return f"{log.stamp}/{VERSION}"

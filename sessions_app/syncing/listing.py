@@ -1,0 +1,120 @@
+"""The logs in a place, each with a stamp that changes when it does. Listing reads no log's content."""
+
+import os
+import re
+import stat
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+
+from django.conf import settings
+
+from analysis.readers.archives import entry_name
+from analysis.readers.discovery import logs_among, scratch_under
+from analysis.readers.files import LogFile, Scratch
+from analysis.readers.log import Log, Skipped
+from analysis.readers.opencode import database
+
+_OPEN_MESSAGES = 5  # at the end of a session in a storage tree; earlier ones are no longer written to
+_SETTLED_SECONDS = 2  # a file's time is coarse, so it can miss a write that follows another closely
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One session's log."""
+
+    path: str  # of its file; or else of its place, with the session's id added
+    stamp: str
+    changed_at: float
+    read: Callable[[Scratch], list[Log | Skipped]]
+
+
+def in_folder(folder: Path, patterns: Sequence[str], session: re.Pattern[str] | None) -> list[Listed]:
+    sessions: dict[Path, list[Path]] = defaultdict(list)
+    for pattern in patterns:
+        for path in folder.glob(pattern):
+            shared = session.match(path.name) if session else None
+            sessions[folder / shared[1] if shared else path].append(path)
+    return [
+        Listed(_storable(path), *stamped, partial(_read_files, folder, files))
+        for path, files in sessions.items()
+        if (stamped := _stamp(files))
+    ]
+
+
+def in_storage_tree(tree: Path) -> list[Listed]:
+    """A tree has a file for each part of each message: too many to look at every time."""
+    found = []
+    for header in tree.glob("session/*/ses_*.json"):
+        messages = _tree_messages(tree, header)
+        if stamped := _stamp([header, *_with_parts(tree, messages[-_OPEN_MESSAGES:])]):
+            stamp, changed_at = stamped
+            read = partial(_read_tree, tree, header)
+            found.append(Listed(_storable(header), f"{len(messages)}:{stamp}", changed_at, read))
+    return found
+
+
+def in_database(path: Path) -> list[Listed]:
+    real = path.resolve()
+    if not (stamped := _stamp([real, Path(f"{real}-wal")])):
+        return []
+    stamp, changed_at = stamped
+    return _database_sessions(path, stamp, time.time() - changed_at > _SETTLED_SECONDS)
+
+
+@lru_cache(maxsize=8)
+def _database_sessions(path: Path, stamp: str, settled: bool) -> list[Listed]:
+    """The last two arguments are only the cache's key: a watched database is not opened while it lies still."""
+    with scratch_under(settings.SCRATCH_DIR) as scratch:
+        stamps = database.stamps_of(path, scratch)
+    return [
+        Listed(_storable(f"{path}/{session_id}"), *stamped, partial(_read_session, path, session_id))
+        for session_id, stamped in stamps.items()
+    ]
+
+
+def _read_session(path: Path, session_id: str, scratch: Scratch) -> list[Log | Skipped]:
+    return [database.read_session(path, session_id, scratch)]
+
+
+def _read_tree(tree: Path, header: Path, scratch: Scratch) -> list[Log | Skipped]:
+    return _read_files(tree, [header, *_with_parts(tree, _tree_messages(tree, header))], scratch)
+
+
+def _read_files(folder: Path, paths: Iterable[Path], scratch: Scratch) -> list[Log | Skipped]:
+    files = [LogFile(path, entry_name("", str(path.relative_to(folder)))) for path in paths if _status(path)]
+    return logs_among(files, scratch)
+
+
+def _tree_messages(tree: Path, header: Path) -> list[Path]:
+    return sorted((tree / "message" / header.stem).glob("msg_*.json"), key=str)  # their ids begin with the time
+
+
+def _with_parts(tree: Path, messages: list[Path]) -> list[Path]:
+    return [*messages, *(part for message in messages for part in (tree / "part" / message.stem).glob("prt_*.json"))]
+
+
+def _stamp(paths: Sequence[Path]) -> tuple[str, float] | None:
+    """Also when they last changed. Names are left out, so that archiving a session does not change it."""
+    statuses = [status for path in paths if (status := _status(path))]
+    if not statuses:
+        return None
+    readable = sum(os.access(path, os.R_OK) for path in paths)
+    latest = max(status.st_mtime_ns for status in statuses)
+    return f"{readable}:{sum(status.st_size for status in statuses)}:{latest}", latest / 1e9
+
+
+def _status(path: Path) -> os.stat_result | None:
+    """Of an ordinary file. A link could lead anywhere, and a pipe would never end."""
+    with suppress(OSError):
+        if stat.S_ISREG((status := path.lstat()).st_mode):
+            return status
+    return None
+
+
+def _storable(path: Path | str) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace").replace("\0", "")
