@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from analysis.activity import ACTIVITIES
 from analysis.additions import Additions, event_id
-from analysis.clock import Clock, Presence, busy_intervals
+from analysis.clock import LONGEST_SUBAGENT, Clock, Presence, busy_intervals, is_overlong
 from analysis.facts import StepFacts, facts_of
 from analysis.findings import Compaction, Findings, Header, Intervention, Outline, Stretch, Totals
 from analysis.interventions import interventions_in
@@ -21,8 +21,21 @@ from analysis.tempo import measure_turns
 from analysis.totals import count_totals
 
 # Raise it whenever the same log would give other findings: stored sessions are then rebuilt from their originals.
-VERSION = 1
+VERSION = 2
 _CLOCK_SLACK = 60
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.totals = Totals()
+        self.models: Counter[str] = Counter()
+
+    def add(self, step: Step) -> None:
+        self.totals.tool_calls += sum(not call.by_person for call in step.calls) if step.role == "agent" else 0
+        if step.model:
+            self.models[step.model] += 1
+        if step.usage:
+            _add_usage(self.totals.usage, step.usage)
 
 
 class Analyzer:
@@ -34,8 +47,8 @@ class Analyzer:
         self._compactions: list[Compaction] = []
         self._presence = Presence()
         self._watcher = ServerWatcher()
-        self._models: Counter[str] = Counter()
-        self._totals = Totals()
+        self._own, self._copied = _Tally(), _Tally()
+        self._overlong: int | None = None  # the first step whose subagent took too long to have been running
         self._starters: dict[str, int] = {}  # the step that began each subagent
 
     def see(self, step: Step) -> None:
@@ -47,15 +60,12 @@ class Analyzer:
         for call in step.calls:
             if call.subagent_id:
                 self._starters.setdefault(call.subagent_id, number)
+            if self._overlong is None and is_overlong(step, call):
+                self._overlong = number
         if step.marks.compaction:
-            auto = step.marks.compaction == "auto"
-            self._compactions.append(Compaction(step=number, ref=step.ref, at=step.at, auto=auto))
-        if not step.marks.copied:
-            self._totals.tool_calls += sum(not call.by_person for call in step.calls) if step.role == "agent" else 0
-            if step.model:
-                self._models[step.model] += 1
-            if step.usage:
-                _add_usage(self._totals.usage, step.usage)
+            auto, doubt = step.marks.compaction == "auto", step.marks.reason if step.role == "notice" else ""
+            self._compactions.append(Compaction(step=number, ref=step.ref, at=step.at, auto=auto, doubt=doubt))
+        (self._copied if step.marks.copied else self._own).add(step)
 
     @cached_property
     def _clock(self) -> Clock | None:
@@ -69,12 +79,19 @@ class Analyzer:
         return (self._clock.start, self._clock.end) if self._clock else None
 
     def finish(self, session: Session, additions: Additions | None = None) -> Findings:
-        steps, totals, clock = self._steps, self._totals, self._clock
+        steps, clock = self._steps, self._clock
+        tally = self._copied if self._adopt_copies(session) else self._own
+        totals = tally.totals
         additions = additions or Additions()
         if clock:
             totals.started_at, totals.ended_at = clock.start, clock.end
             totals.active_seconds = round(clock.active(clock.end) - _copied_seconds(steps, clock), 3)
             _warn_of_clock(session, steps)
+        if self._overlong is not None:
+            session.warn(
+                f"A subagent at message {self._overlong} took over {LONGEST_SUBAGENT // 3600} hours. "
+                "It most likely waited for a person, so that time counts as away."
+            )
         history = self._watcher.history(
             end=totals.ended_at,
             extra=additions.events(steps, self.span, self._starters),
@@ -86,7 +103,7 @@ class Analyzer:
         additions.correct_intents(steps)
         runs = find_runs(steps)
         findings = Findings(
-            header=self._header(session),
+            header=self._header(session, tally.models),
             totals=totals,
             outline=_outline(steps, clock),
             moments=find_moments(steps, stands, interventions, self._compactions, history),
@@ -102,7 +119,22 @@ class Analyzer:
         count_totals(findings)
         return findings
 
-    def _header(self, session: Session) -> Header:
+    def _adopt_copies(self, session: Session) -> bool:
+        """A fork that adds no work would show nothing at all, so its history is measured as its own."""
+        work = [step.copied for step in self._steps if step.work]
+        if not work or not all(work) or session.parent_id:
+            return False
+        for step in self._steps:
+            step.copied = False
+        for intervention in self._interventions:
+            intervention.copied = False
+        session.warn(
+            "All of the agent's work here was copied from another session. It is measured as this session's own, "
+            "so it counts twice if you add that one too."
+        )
+        return True
+
+    def _header(self, session: Session, models: Counter[str]) -> Header:
         messages = [step.message for step in self._steps if step.message and not step.message.withheld]
         messages.sort(key=lambda message: (message.author == "harness", message.form != "text"))
         title = " ".join((session.title.strip() or (visible(messages[0].text) if messages else "")).split())
@@ -112,7 +144,7 @@ class Analyzer:
             title=(title[:119] + "…" if len(title) > 120 else title) or "Untitled session",
             project=session.directory.replace("\\", "/").rstrip("/").rpartition("/")[2][:200],
             parent_id=session.parent_id[:200],
-            models=[model[:100] for model, _ in self._models.most_common(20)],
+            models=[model[:100] for model, _ in models.most_common(20)],
             warnings=session.warnings,
             updated_at=session.updated_at,
             cut=session.cut,

@@ -4,9 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from analysis.model import Step
+from analysis.model import Step, ToolCall
 
 AWAY_AFTER = 30 * 60
+LONGEST_SUBAGENT = 3 * 3600
 Interval = tuple[float, float]
 
 
@@ -19,11 +20,20 @@ def busy_intervals(step: Step) -> list[Interval]:
     intervals = [(time, time) for time in (step.at, step.ended) if time is not None]
     for call in step.calls:
         started = call.started if call.started is not None else step.at
-        if started is not None and call.ended is not None and call.ran and call.kind in ("shell", "subagent"):
+        may_run_long = call.ran and call.kind in ("shell", "subagent") and not is_overlong(step, call)
+        if started is not None and call.ended is not None and may_run_long:
             intervals.append((started, max(started, call.ended)))
         else:
             intervals += [(time, time) for time in (call.started, call.ended) if time is not None]
     return intervals
+
+
+def is_overlong(step: Step, call: ToolCall) -> bool:
+    """A subagent's own permission prompts do not show in its parent's log, and one can stay open all night."""
+    if call.kind != "subagent" or call.ended is None:
+        return False
+    started = call.started if call.started is not None else step.at
+    return started is not None and call.ended - started > LONGEST_SUBAGENT
 
 
 class Presence:

@@ -7,6 +7,7 @@ from analysis.activity import Activity, activity_of, hosts_of
 from analysis.findings import Form, Intent
 from analysis.messages import form_of, question_in, visible
 from analysis.model import Author, CallStatus, Ending, Marks, Step, ToolCall, ToolKind
+from analysis.vocabulary import WAITING
 from analysis.words import Words, words_of
 
 TEXT_KEPT = 4000
@@ -57,6 +58,7 @@ class StepFacts:
     message: Message | None
     empty: bool  # a reply with no words and no calls
     asked: str
+    speaks_of_waiting: bool  # a closing reply such as "It is still loading"
     said: str  # the person's words inside an agent's step: an answer, or feedback with a denial
     undone: bool
     copied: bool
@@ -94,6 +96,7 @@ def facts_of(number: int, step: Step) -> StepFacts:
         message=_message(step, step.marks) if step.role == "user" else None,
         empty=work and not step.calls and not step.text.strip(),
         asked=(questions or (question_in(step.text) if work and ending == "finished" else ""))[:300],
+        speaks_of_waiting=work and not step.calls and bool(WAITING.search(step.text[-300:])),
         said=" ".join(call.reply for call in own if call.reply)[:TEXT_KEPT],
         undone=step.marks.undone,
         copied=step.marks.copied,

@@ -19,7 +19,9 @@ Pattern = Literal[
 ]
 EndedBy = Literal["finished", "question", "abort", "queued", "denial", "error", "end_of_log"]
 # Where the agent stood when a message came.
-Standing = Literal["start", "working", "finished", "question", "empty_reply", "error", "abort", "denial", "message"]
+Standing = Literal[
+    "start", "working", "finished", "question", "empty_reply", "error", "unfinished", "abort", "denial", "message"
+]
 
 BRIEF: tuple[Form, ...] = ("silent", "one_word")
 
@@ -98,6 +100,7 @@ class Compaction(Struct, kw_only=True):
     ref: int
     at: float | None = None
     auto: bool
+    doubt: str = ""  # why `auto` is only a guess; never text from the log
 
 
 class Streak(Struct, kw_only=True):

@@ -20,10 +20,12 @@ _PATH = regex.compile(r"[/\\]|^[.~]\w")
 _HAN = regex.compile(r"\p{Han}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _OTHER_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
-_SENTENCE_END = regex.compile(r"(?<=[.!?。！？])\s+|\n+")
+_SENTENCE_END = regex.compile(r"(?<=[.!?][*_]{0,2})\s+|(?<=[。！？])\s*|\n+")
+_CODE_BLOCK = regex.compile(r"```.*?(?:```|\Z)", regex.DOTALL)
 _QUESTION_MARKS = ("?", "？", "؟")
 _LONGEST_WORD = 30
-_LONGEST_ANSWER = 12  # words; a longer reply to a question is an instruction in its own right
+_LONGEST_ANSWER = 12  # words; a longer reply to a question is an instruction, unless it opens like an answer
+_CLOSING = 500  # characters at a reply's end in which a question to the person still stands open
 
 
 def visible(text: str) -> str:
@@ -73,9 +75,10 @@ def intent_of(text: str, form: Form, *, after_question: bool) -> Intent:
         return "unclear"
     if form == "command":
         return "instruction"
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", visible(text)[:400])).casefold().replace("’", "'")
+    whole = visible(text)
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", whole[:400])).casefold().replace("’", "'")
     words = _WORD.findall(text) or list(dict.fromkeys(text.replace(" ", "")))
-    asks = text.endswith(_QUESTION_MARKS)
+    asks = (text if len(whole) <= 400 else whole).endswith(_QUESTION_MARKS)
     if after_question and not asks and _made_of(words, vocabulary.YES | vocabulary.NO):
         return "answer"
     if not asks and _made_of(words, vocabulary.GO_AHEAD | vocabulary.YES):
@@ -86,9 +89,15 @@ def intent_of(text: str, form: Form, *, after_question: bool) -> Intent:
         return "correction"
     if vocabulary.CORRECTION.search(text) and not (after_question and vocabulary.PLAIN_NO.match(text)):
         return "correction"
+    if after_question and len(words) > 1 and vocabulary.ANSWER_OPENING.match(text):
+        return "answer"
     if asks or vocabulary.QUESTION_OPENING.match(text):
         return "question"
-    if after_question and len(words) <= _LONGEST_ANSWER:
+    if vocabulary.SECOND_THOUGHT.match(text):
+        return "correction"
+    if after_question and len(words) <= _LONGEST_ANSWER and not vocabulary.NEW_TASK.match(text):
+        return "answer"
+    if len(words) == 1 and vocabulary.ANSWER_OPENING.match(text):  # "b" picks an option, asked for or only offered
         return "answer"
     return "unclear" if not _WORD.search(text) or _made_of(words, vocabulary.COURTESY) else "instruction"
 
@@ -109,14 +118,23 @@ def _made_of(words: list[str], phrases: frozenset[str]) -> bool:
 
 
 def question_in(reply: str) -> str:
-    """The question that a reply closes with, allowing for a short list of options after it."""
-    tail = reply[-1200:]
-    if not any(mark in tail for mark in _QUESTION_MARKS):
+    """The question that a reply leaves open: its closing one, or one put to the person shortly before its end."""
+    if not any(mark in reply[-1200:] for mark in _QUESTION_MARKS):
         return ""
-    lines = [line.strip() for line in tail.splitlines() if line.strip()]
+    prose = _CODE_BLOCK.sub("", reply)[-1200:]
+    lines = [line.strip() for line in prose.splitlines() if line.strip()]
     while len(lines) > 1 and regex.match(r"[-*•]\s|\w[.)]\s", lines[-1]) and not _asks(lines[-1]):
-        lines.pop()
-    return next((sentence for sentence in reversed(_SENTENCE_END.split(lines[-1])[-2:]) if _asks(sentence)), "")
+        lines.pop()  # options
+    if not lines:
+        return ""
+    closing = _sentences(lines[-1])[-2:]
+    addressed = filter(vocabulary.ADDRESSES_PERSON.search, _sentences("\n".join(lines)[-_CLOSING:]))
+    questions = [s for s in (*addressed, *closing) if _asks(s) and not vocabulary.PLEASANTRY.match(s)]
+    return questions[-1] if questions else ""
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
 
 
 def _asks(sentence: str) -> bool:

@@ -37,8 +37,10 @@ def _standing_after(step: StepFacts) -> Standing:
         return "denial"
     if step.ending == "aborted":
         return "abort"
-    if step.ending in ("error", "unfinished"):
+    if step.ending == "error":
         return "error"
+    if step.ending == "unfinished":
+        return "unfinished"
     if step.empty:
         return "empty_reply"
     if step.asked and not step.answered:
@@ -97,9 +99,24 @@ def find_moments(
             moment.standing, stood = stands[step.number]
             moment.standing_step = stood.number if stood else None
             moment.asked = stood.asked if stood and moment.standing == "question" else ""
-            moment.pattern = pattern_of(moment, agent_went_on=_agent_went_on(steps, step.number))
+            moment.pattern = pattern_of(
+                moment, agent_went_on=_agent_went_on(steps, step.number), awaited=_awaited(moment, steps, servers)
+            )
         moments.append(moment)
     return moments
+
+
+def _awaited(moment: Moment, steps: Sequence[StepFacts], servers: Servers) -> bool:
+    """Whether the server was seen loading, the agent spoke of waiting, or it had not yet reported on the launch."""
+    server = moment.server
+    if server is None or server.state != "starting" or server.since_step is None:
+        return False
+    since = steps[server.since_step : moment.step]
+    return (
+        servers.seen_loading(server, moment.step)
+        or any(step.speaks_of_waiting for step in since)
+        or not any(step.work and step.ending == "finished" and not step.empty for step in since)
+    )
 
 
 def _agent_went_on(steps: Sequence[StepFacts], number: int) -> bool:

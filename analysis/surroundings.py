@@ -44,6 +44,13 @@ class Servers:
             contexts[0].state = "unknown"
         return next((context for context in contexts if context.state == "starting"), next(iter(contexts), None))
 
+    def seen_loading(self, server: ServerContext, step: int) -> bool:
+        """Whether a check or a log found it not ready, in the start that a moment falls in."""
+        first = step if server.since_step is None else server.since_step
+        last = step + NEARBY_STEPS if server.next_step is None else server.next_step
+        between = self._events[bisect_left(self._event_steps, first) : bisect_right(self._event_steps, last)]
+        return any(event.kind == "unready" and event.target == server.target for event in between)
+
     def _context(
         self, name: str, step: int, at: float | None, earlier: list[ServerEvent], later: list[ServerEvent]
     ) -> ServerContext:

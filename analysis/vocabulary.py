@@ -12,7 +12,9 @@ GO_AHEAD = _phrases("""
     keep at it, carry on, move on, do it, do that, do so, let's go, lets go, let's do it, lets do it, ready, i'm ready,
     done, ok, okay, k, kk, okey, alright, all right, fine, good, great, perfect, cool, nice, sure, agreed, approved,
     approve, confirm, confirmed, lgtm, looks good, looks good to me, sounds good, again, try again, retry, ship it,
-    continue working, continue where you left off, finish it, go go
+    continue working, continue where you left off, finish it, go go, do it all, do them all, go ahead with it,
+    go ahead with that, go ahead with the plan, go ahead with the implementation, proceed with it, proceed with that,
+    proceed with the plan, proceed with the implementation, continue with the plan, continue with the implementation
     weiter, mach weiter, weitermachen, fortfahren, los, passt, fertig, bereit, nochmal, gut
     continuer, continuez, vas-y, allez, allez-y, d'accord, prêt, poursuis, encore
     continúa, continua, continuar, sigue, siga, adelante, dale, vale, listo, hazlo
@@ -38,22 +40,52 @@ STOP = _phrases("""
 """)
 COURTESY = _phrases("""
     please, pls, plz, thanks, thank you, thx, ty, now, then, and, just, so, hi, hello, hey, hm, hmm, oh
+    good job, great job, nice job, good work, great work, nice work, excellent work, well done
     bitte, danke, merci, s'il te plaît, por favor, gracias, obrigado, grazie, пожалуйста, спасибо, 谢谢, ありがとう
 """)
 
 STOP_OPENING = re.compile(r"(?:please )?(?:stop|halt|cancel|abort)\s*[.!]|(?:hold on|never ?mind)\b")
 PLAIN_NO = re.compile(r"(?:no|nope|nah|nein|non|нет)\b")
+# "Wait, that's the old one" corrects. "Wait, is there only one?" just asks.
+SECOND_THOUGHT = re.compile(r"(?:wait|actually)\s*[,.!:—-]")
 CORRECTION = re.compile(
-    r"""^(?:(?:no|nope|nah|nein|non|нет|wait|actually)\s*[,.!:—-]|no\ (?:no|i|don't|not|that|you|we|it)\b
+    r"""^(?:(?:no|nope|nah|nein|non|нет)\s*[,.!:—-]|no\ (?:no|i|don't|not|that|you|we|it)\b
           |(?:wrong|incorrect|undo|revert|falsch|not\ (?:that|this|like|what|quite))\b|不对|不是|错了|違う)
       |\b(?:that's|that\ is|this\ is|it's)\ (?:wrong|incorrect|not\ (?:right|correct|what))
-      |\bi\ (?:said|meant|told\ you|didn't\ (?:ask|say|mean|want))\b
-      |\byou\ (?:forgot|missed|broke|misunderstood|ignored|didn't|did\ not|shouldn't\ have)\b
-      |\bstill\ (?:broken|fail(?:s|ing)|wrong|not\ working|doesn't|does\ not)\b
+      |\b(?:undo|revert)\ (?:that|this|those|your)\b|\b(?:doesn't|does\ not)\ look\ right\b
+      |\bi\ (?:said|meant|told\ you|(?:undid|reverted)\ your|didn't\ (?:ask|say|mean|want|tell))\b
+      |\byou\ (?:forgot|missed|broke|misunderstood|ignored|didn't|did\ not|haven't|shouldn't\ have
+                |were\ (?:told|asked|instructed|supposed))\b
+      |\bstill\ (?:broken|fail(?:s|ing)|wrong|not\ working|(?:does|did|is)(?:n't|\ not))\b
       |\b(?:didn't|doesn't|does\ not|did\ not)\ work\b""",
     re.VERBOSE,
 )
+# A question that opens a message, whether or not a question mark ends it. "Can you…" is as often a request.
 QUESTION_OPENING = re.compile(
-    r"(?:why|what|how|where|which|who)"
-    r"(?:'s| (?:is|are|was|were|do|does|did|can|could|should|would|many|much))\b[^.\n]*$"
+    r"""(?:(?:ok|okay|so|and|but|also|hm+|oh|wait)\b[ ,.:]*){0,3}
+      (?:(?:why|what|how|where|which|who)(?:'s|\ (?:is|are|was|were|do|does|did|can|could|should|would|many|much))\b
+        |(?:why|what|how|where|which|who)\ [^.?!\n]*\?
+        |(?:is|are|was|were|does|did|should)(?:n't)?\ (?:there|it|this|that|these|those|we|i|you)\b
+        |do\ (?:we|i|you)\b)""",
+    re.VERBOSE,
+)
+# How a reply of any length shows that it answers: "yes, but…", "B, because…", "I'd go with option 2".
+ANSWER_OPENING = re.compile(
+    r"""(?:yes|yeah|yep|no|nope|ja|nein|oui|да|нет)\b
+      |(?:i\ think\ |(?:let's|i'd)\ (?:do|go\ with)\ |go\ with\ )?
+       (?:option\ \w\b|[a-e1-9](?:[.,):]\s|\ please|\W*$))""",
+    re.VERBOSE,
+)
+# A new task is no answer, however short.
+NEW_TASK = re.compile(r"(?:now|next|also)\b[ ,:]+(?!that )\w")
+
+# In the agent's words.
+ADDRESSES_PERSON = re.compile(r"(?i)\b(?:you|your|want me|(?:shall|should|may|can) (?:i|we))\b|^\W*(?:or|which)\b")
+PLEASANTRY = re.compile(r"(?i)^\W*(?:is there |do you need |need )?anything else\b")
+WAITING = re.compile(
+    r"""(?i)\b(?:(?:re)?starting|loading|booting|warming|initiali[sz]ing|compiling|coming\ up|wait(?:ing)?|poll(?:ing)?
+               |not\ (?:yet|ready|up)|(?:once|when|until)\ (?:it|the\ \w+)(?:'s|\ is)\ (?:ready|up)
+               |lädt|startet|warten|chargement|démarre|cargando|carregando|загружается)\b
+      |加载|載入|启动中|等待|起動中|読み込み中|로딩""",
+    re.VERBOSE,
 )

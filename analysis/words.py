@@ -27,6 +27,14 @@ COMMON = frozenset(
     don doesn didn isn aren wasn weren hasn haven won wouldn couldn shouldn""".split()  # noqa: SIM905
 )
 
+# These count like any other word, but would tell a reader nothing about the work.
+_DULL = frozenset(
+    """good great perfect excellent right okay yes actually really might maybe nothing something anything since
+    call look looks looking like want going try trying keep understand current currently existing clear
+    begin end patch file files users home tmp src
+    que para com uma por isso mais muito como agora vou los las del con una esto ahora der die das und ist nicht
+    ich mit den ein eine jetzt les des est pour dans avec sur pas""".split()  # noqa: SIM905
+)
 
 # Turns other ASCII into spaces. Splitting on those is several times faster than a pattern.
 _NAMES = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_.-\\" else ord(" ") for byte in range(256))
@@ -124,4 +132,4 @@ def _terms_of_name(name: str) -> list[str]:
     words = [part.lower() for part in parts if len(part) >= 3 and not part[0].isdigit()]
     terms = [name.lower()] if words and len(parts) > 1 else []
     terms += [word for word in words if word not in COMMON]
-    return [term if len(term) <= _LONGEST_WORD else OPAQUE + term for term in terms]
+    return [term if len(term) <= _LONGEST_WORD and term not in _DULL else OPAQUE + term for term in terms]

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 
-from analysis.findings import Moment, ServerContext, Shift, Side, Streak
+from analysis.findings import Compaction, Moment, ServerContext, Shift, Side, Streak
 from analysis.server.model import ServerEvent
-from sessions_app.phrases import clipped, counted, duration, gist, label, listed, origin_of
+from analysis.shifts import SHIFTED_FROM
+from sessions_app.phrases import clipped, counted, duration, gist, listed, origin_of
 from sessions_app.reading import Reading
 
+# "Instruction" is only what is left when no other intent fits, so such a message is quoted instead.
 _INTENTS = {
-    "go_ahead": "told the agent to go on",
-    "stop": "told the agent to stop",
-    "correction": "corrected the agent, judging from the wording,",
+    "go_ahead": "gave a go-ahead",
+    "stop": "said to stop",
+    "correction": "seemed to make a correction",
     "answer": "gave an answer",
     "question": "asked a question",
-    "instruction": "gave an instruction",
 }
 _STANDINGS = {
     "working": "while the agent was still working",
@@ -21,14 +22,24 @@ _STANDINGS = {
     "question": "after the agent had asked a question",
     "empty_reply": "after the agent had stopped on an empty reply",
     "error": "after the agent had stopped on an error",
+    "unfinished": "after the agent's reply had broken off",
     "abort": "after an abort",
     "denial": "after refusing a tool call",
-    "message": "before the agent had replied to the message before",
+    "message": "while an earlier message was still unanswered",
+}
+_STALLS = {
+    "abort": "The agent was aborted.",
+    "denial": "A request of the agent's was refused.",
+    "error": "The agent stopped on an error.",
+    "unfinished": "The agent's last reply has no end in the log.",
+    "empty_reply": "The agent's last reply has no words in the log.",
 }
 _ACTS = {
     "abort": "aborted the agent here",
     "denial": "refused the agent's request",
     "answer": "answered the agent's question",
+    "revert": "took the conversation back to an earlier message",
+    "shell": "ran a command",
 }
 _HAPPENED = {
     "start": "was started",
@@ -57,7 +68,6 @@ _ACTIVITIES = {
     "edit": "editing",
     "verify": "verifying",
     "operate": "operating",
-    "other": "other work",
 }
 _ENDINGS = {
     "finished": "it finished",
@@ -66,7 +76,11 @@ _ENDINGS = {
     "queued": "a message came in",
     "denial": "a request was refused",
     "error": "it stopped on an error",
-    "end_of_log": "the log ends",
+    "end_of_log": "the log ended",
+    # Where the next message shows that "finished" or "error" would say too much.
+    "working": "a message came in",
+    "unfinished": "its reply broke off",
+    "empty_reply": "it stopped on an empty reply",
 }
 
 
@@ -91,14 +105,27 @@ def card_for(reading: Reading, step: int) -> Card:
     sections["Server events here"] = [_event(event) for event in reading.events.get(step, [])[:12]]
     if streak := reading.streak_at(step):
         sections["This streak"] = _streak(reading, streak)
+    sections["History"] = _history(reading, step)
     headline = _headline(reading, moment) if moment else _plain_headline(reading, step)
     return Card(step, headline, {title: statements for title, statements in sections.items() if statements})
 
 
 def _plain_headline(reading: Reading, step: int) -> str:
+    if compaction := next((found for found in reading.findings.compactions if found.step == step), None):
+        return _compacted(reading, compaction)
     if event := reading.telling_event(step):
         return f"{_subject(event.target)} {_HAPPENED[event.kind]}."
-    return "The agent was working alone here." if reading.streak_at(step) else "This step lies between two streaks."
+    if reading.streak_at(step):
+        return "The agent was working alone here."
+    return "This step is copied history." if "copied" in reading.marks(step) else "This step is part of no streak."
+
+
+def _compacted(reading: Reading, compaction: Compaction) -> str:
+    if compaction.doubt:
+        return f"The conversation was compacted here. {compaction.doubt}"
+    if compaction.auto:
+        return "Nobody spoke here. The harness compacted the conversation by itself."
+    return f"{reading.person} had the conversation compacted here."
 
 
 def _subject(target: str) -> str:
@@ -107,14 +134,17 @@ def _subject(target: str) -> str:
 
 def _headline(reading: Reading, moment: Moment) -> str:
     who = reading.person + (" or the harness" if moment.author == "unknown" else "")
+    act = next((_ACTS[kind] for kind in moment.interventions if kind in _ACTS), None)
     if moment.author is None:
-        return f"{who} {_ACTS.get(moment.interventions[0], 'stepped in')}."
+        return f"{who} {act or 'stepped in'}."
     if moment.author == "harness":
-        if moment.compaction:
+        if moment.compaction == "auto":
             empty = "This empty message" if moment.form == "silent" else "This"
             return f"Nobody spoke here. {empty} is the harness compacting the conversation."
-        if moment.interventions and moment.interventions[0] in _ACTS:
-            return f"{who} {_ACTS[moment.interventions[0]]}. The harness wrote this record of it."
+        if moment.compaction:
+            act = "had the conversation compacted"
+        if act:
+            return f"{who} {act}. The harness wrote this record of it."
         return "Nobody typed this message. The harness wrote it."
 
     did, server = f"{who} {_deed(moment)}", moment.server
@@ -124,9 +154,11 @@ def _headline(reading: Reading, moment: Moment) -> str:
         return f"{did} while the server was still starting, and the agent carried on."
     if moment.pattern == "nudge_after_stall":
         return f"{did} {_STANDINGS[moment.standing]}, and it went on."
-    if moment.standing == "start":
-        return f"{did.removesuffix(',')}."
-    return f"{did} {_STANDINGS[moment.standing]}."
+    # Some tools record an undo on the message that it removed, and others on the one that took its place.
+    if "revert" in moment.interventions and not moment.undone:
+        return f"{who} {_ACTS['revert']}, then {_deed(moment)}."
+    said = f"{did}." if moment.standing == "start" else f"{did} {_STANDINGS[moment.standing]}."
+    return f"{said} This was later undone." if "revert" in moment.interventions else said
 
 
 def _deed(moment: Moment) -> str:
@@ -135,62 +167,98 @@ def _deed(moment: Moment) -> str:
     if moment.form == "attachment":
         return "sent an attachment with no words"
     if moment.form == "command":
-        return f"ran {gist(moment, 50)}" if moment.text else "ran a command"
+        return f"ran “{gist(moment, 50)}”" if moment.text else "ran a command"
     if moment.form == "one_word" or (moment.intent == "go_ahead" and moment.text):
         return f"said {gist(moment, 40)}" if moment.text else "sent one word"
-    return _INTENTS.get(moment.intent or "", "sent a message")
+    return _INTENTS.get(moment.intent or "") or (f"wrote {gist(moment, 60)}" if moment.text else "sent a message")
 
 
 def _moment_sections(reading: Reading, moment: Moment) -> dict[str, list[Statement]]:
-    author = []
-    if moment.author:
-        who = {"human": reading.person, "harness": "The harness", "unknown": "Unknown"}[moment.author]
-        author.append(Statement(f"{who}. {moment.reason}"))
-    if moment.is_input and moment.form == "silent":
-        author.append(
-            Statement("An empty message can mean “go on”, or nothing. The log cannot tell which.", aside=True)
-        )
-    if "revert" in moment.interventions:
-        author.append(Statement("It was later undone, with the work that followed it."))
-    if moment.copied:
-        author.append(Statement("It is copied history, and is not counted again.", aside=True))
-    stalled = moment.standing in ("abort", "denial", "error", "empty_reply")
-    after = _side(moment.after)
-    if moment.author != "harness" and (streak := reading.streak_after(moment.step)):
-        after.append(Statement(f"It ran alone {_length(streak)}, until {_ENDINGS[streak.ended_by]}.", streak.last_step))
+    asker = moment.standing_step if moment.author else moment.step
+    asked = clipped(moment.asked.replace("**", ""), 240)
+    comparable = moment.before or moment.shift.percentile is not None
     sections = {
-        "The agent had asked": [Statement(clipped(moment.asked, 240), moment.standing_step)] if moment.asked else [],
-        "The reply": [Statement(gist(moment, 240))] if moment.author is None and moment.text else [],
-        "Before": _side(moment.before)
-        + ([Statement(f"It stopped on: {label(moment.standing)}.", moment.standing_step)] if stalled else []),
-        "After": after,
-        "Shift": _shift(moment.shift) if moment.before or moment.shift.percentile is not None else [],
+        "The agent had asked": [Statement(asked, asker)] if asked else [],
+        "The reply": [Statement(gist(moment, 240), moment.step)] if moment.author is None and moment.text else [],
+        "Before": _before(reading, moment),
+        "After": _after(reading, moment),
+        "Shift": _shift(reading, moment) if comparable else [],
         "Server": _server(moment.server),
     }
     # Who wrote it comes first wherever it is the point.
-    plain = moment.author == "human" and moment.form != "silent"
-    return sections | {"Who wrote it": author} if plain else {"Who wrote it": author} | sections
+    author = {"Who wrote it": _author(reading, moment)}
+    return sections | author if moment.author == "human" and moment.form != "silent" else author | sections
 
 
-def _side(side: Side | None) -> list[Statement]:
-    if side is None:
+def _author(reading: Reading, moment: Moment) -> list[Statement]:
+    if moment.author is None:
         return []
-    text = listed([_ACTIVITIES[activity] for activity in side.activities[:2]]).capitalize()
-    text += f" on {listed(side.hosts)}" if side.hosts else ""
-    text += f", in {listed(side.files)}" if side.files else ""
-    text += f". Key words: {', '.join(side.words)}." if side.words else "."
-    return [Statement(text, side.first_step)]
+    who = {"human": reading.person, "harness": "The harness", "unknown": "Unknown"}[moment.author]
+    statements = [Statement(f"{who}. {moment.reason}", moment.step)]
+    if moment.is_input and moment.form == "silent":
+        doubt = "An empty message can mean “go on”, or nothing. The log cannot tell which."
+        statements.append(Statement(doubt, aside=True))
+    return statements
+
+
+def _history(reading: Reading, step: int) -> list[Statement]:
+    told = {
+        "undone": "This step was later undone. It still counts as something that happened.",
+        "copied": "This step was copied from an earlier conversation, and is not counted again.",
+    }
+    stretches = (found for found in reading.findings.stretches if found.first_step <= step <= found.last_step)
+    return [Statement(told[stretch.mark], stretch.first_step) for stretch in stretches]
+
+
+def _inputs(reading: Reading, after: int, before: int) -> list[Moment]:
+    """The person's messages strictly between two steps."""
+    between = (reading.moments.get(number) for number in range(after + 1, before))
+    return [moment for moment in between if moment and moment.is_input]
+
+
+def _before(reading: Reading, moment: Moment) -> list[Statement]:
+    statements = []
+    if side := moment.before:
+        stale = any(earlier.form != "command" for earlier in _inputs(reading, side.last_step, moment.step))
+        opening = "No tool call had followed the previous message. Earlier, the agent was" if stale else "The agent was"
+        statements.append(Statement(_work(side, opening), side.first_step))
+    if moment.standing in _STALLS:
+        statements.append(Statement(_STALLS[moment.standing], moment.standing_step))
+    if moment.standing == "empty_reply" and reading.findings.header.fidelity == 1:
+        statements.append(Statement("In this kind of log, an abort or an error can look the same.", aside=True))
+    return statements
+
+
+def _after(reading: Reading, moment: Moment) -> list[Statement]:
+    statements = []
+    if side := moment.after:
+        if later := _inputs(reading, moment.step, side.first_step):
+            statements.append(Statement("Another message came before the agent went on.", later[0].step))
+        statements.append(Statement(_work(side, "The agent was then"), side.first_step))
+    if moment.author != "harness" and (streak := reading.streak_after(moment.step)):
+        statements.append(Statement(f"{_ran(streak)}, until {_ending(reading, streak)}.", streak.last_step))
+    return statements
+
+
+def _work(side: Side, opening: str) -> str:
+    doing = listed([_ACTIVITIES[activity] for activity in side.activities if activity in _ACTIVITIES][:2])
+    details = {"Hosts": side.hosts, "Files": side.files, "Key words": side.words}
+    lists = [f"{title}: {', '.join(items)}." for title, items in details.items() if items]
+    return " ".join([f"{opening} {doing or 'using tools'}.", *lists])
 
 
 def _server(server: ServerContext | None) -> list[Statement]:
     if server is None:
         return []
     name = clipped(server.target, 60)
-    state = f"The state of {name} was not known." if server.state == "unknown" else f"{name} was {server.state}."
-    return [
-        Statement(state, server.since_step),
-        *([Statement(_sequel(server), server.next_step)] * bool(server.next_kind)),
-    ]
+    state = {
+        "unknown": f"The state of {name} was not known.",
+        "starting": f"{name} was starting: it had not yet been seen ready.",
+        "up": f"{name} was up when last seen.",
+        "down": f"{name} was down.",
+    }[server.state]
+    sequel = [Statement(_sequel(server), server.next_step)] if server.next_kind else []
+    return [Statement(state, server.since_step), *sequel]
 
 
 def _sequel(server: ServerContext) -> str:
@@ -200,45 +268,73 @@ def _sequel(server: ServerContext) -> str:
     return f"It {_HAPPENED[server.next_kind]} {when}."
 
 
-def _shift(shift: Shift) -> list[Statement]:
+def _shift(reading: Reading, moment: Moment) -> list[Statement]:
+    shift = moment.shift
     if shift.verdict == "stopped":
-        return [Statement("No tool call followed, so there is no change of work to measure.")]
+        return [Statement("No tool call followed in this turn, so there is no change of work to measure.")]
     if shift.percentile is None:
-        return [Statement("There is too little work on one side to compare.")]
-    verdict = "The work shifted" if shift.verdict == "shifted" else "The work continued"
-    statements = [
-        Statement(f"{verdict}: it changed more than at {shift.percentile}% of the points where nobody spoke.")
-    ]
+        return [Statement("One side has too few tool calls, or too few words, to compare.")]
+    rank = f"the change was larger than at {shift.percentile}% of the points where nobody spoke"
+    shifted = shift.verdict == "shifted"
+    verdict = f"The work shifted: {rank}." if shifted else f"The work continued: {rank}. A shift needs {SHIFTED_FROM}%."
+    statements = [Statement(verdict, moment.after.first_step if moment.after else None)]
     if shift.alongside:
         others = listed([_ALONGSIDE[kind] for kind in shift.alongside])
-        may = ", which may explain it" if shift.verdict == "shifted" else ""
-        statements.append(Statement(f"The same window holds {others}{may}."))
-    caveats = [
-        "One such point in ten passes the line for a shift, and work often changes when a turn ends anyway, so this "
-        "shows no cause." * (shift.verdict == "shifted"),
-        "This session has too few such points, so a built-in reference is used." * (shift.reference == "built_in"),
-    ]
-    return statements + ([Statement(" ".join(caveats).strip(), aside=True)] if any(caveats) else [])
+        may = ", which may explain it" if shifted else ""
+        statements.append(Statement(f"The work compared includes {others}{may}.", _first_alongside(reading, moment)))
+    return statements + _caveats(shift)
+
+
+def _first_alongside(reading: Reading, moment: Moment) -> int | None:
+    findings, kinds = reading.findings, moment.shift.alongside
+    first = moment.before.first_step if moment.before else moment.step
+    steps = [event.step for event in findings.server_events if event.kind in kinds]
+    steps += [act.step for act in findings.interventions if act.kind in kinds]
+    steps += [compaction.step for compaction in findings.compactions if "compaction" in kinds]
+    return min((step for step in steps if first <= step != moment.step), default=None)
+
+
+def _caveats(shift: Shift) -> list[Statement]:
+    caveats = []
+    if shift.verdict == "shifted":
+        caveats.append(
+            "One such point in ten passes the line for a shift, and work often changes when a turn ends anyway, "
+            "so this shows no cause."
+        )
+    if shift.reference == "built_in":
+        caveats.append("This session has too few such points, so a built-in reference from other sessions is used.")
+    return [Statement(" ".join(caveats), aside=True)] if caveats else []
 
 
 def _event(event: ServerEvent) -> Statement:
     notes = [origin_of(event), "the target is inferred" if event.inferred else ""]
     note = f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
-    return Statement(f"{clipped(event.target, 60) or 'A server'} {_HAPPENED[event.kind]}{note}.", quoted=event.evidence)
+    text = f"{clipped(event.target, 60) or 'A server'} {_HAPPENED[event.kind]}{note}."
+    return Statement(text, event.step, quoted=event.evidence)
 
 
-def _length(streak: Streak) -> str:
-    calls = counted(streak.tool_calls, "tool call")
-    return f"for {calls}" if streak.seconds is None else f"for {duration(streak.seconds)} and {calls}"
+def _ran(streak: Streak) -> str:
+    calls = counted(streak.tool_calls, "tool call") if streak.tool_calls else "no tool call"
+    if streak.seconds is None:
+        return f"The agent ran alone and made {calls}"
+    return f"The agent ran alone for {duration(streak.seconds)} and made {calls}"
+
+
+def _ending(reading: Reading, streak: Streak) -> str:
+    if streak.ended_by in ("finished", "error"):
+        for moment in reading.findings.moments:
+            if moment.standing_step == streak.last_step and moment.standing in _ENDINGS:
+                return _ENDINGS[moment.standing]
+    return _ENDINGS[streak.ended_by]
 
 
 def _streak(reading: Reading, streak: Streak) -> list[Statement]:
     statements = [
-        Statement(f"The agent ran alone {_length(streak)}.", streak.first_step),
-        Statement(f"It went on until {_ENDINGS[streak.ended_by]}.", streak.last_step),
+        Statement(f"{_ran(streak)}.", streak.first_step),
+        Statement(f"It went on until {_ending(reading, streak)}.", streak.last_step),
     ]
     chain = [other for other in reading.findings.streaks if other.chain == streak.chain]
     if len(chain) > 1:
-        text = f"It is one of {len(chain):,} streaks joined only by silence or go-aheads."
+        text = f"This is one of {len(chain):,} streaks joined only by silence or go-aheads."
         statements.append(Statement(text, chain[0].first_step))
     return statements

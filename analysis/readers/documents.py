@@ -24,7 +24,9 @@ def is_json(file: LogFile) -> bool:
     return bool(found) and front.count("\n") <= 20 and not _CODE.search(front)
 
 
-def members(session: Session, file: LogFile, names: Collection[str], header: Json) -> Iterator[tuple[int, Json]]:
+def members(
+    session: Session, file: LogFile, names: Collection[str], header: Json, advice: str = COPY_AGAIN
+) -> Iterator[tuple[int, Json]]:
     """The items of the list under one of `names`, with their indexes. The other members are put in `header`."""
 
     def items(stream: JsonStream) -> Iterator[Any]:
@@ -36,14 +38,15 @@ def members(session: Session, file: LogFile, names: Collection[str], header: Jso
         if stream.peek() not in ("", "`"):
             session.warn("The file goes on after the log ends, and that text was not read. Give each log a file.")
 
-    return _counted(session, items(_stream(file)))
+    return _counted(session, items(_stream(file)), advice)
 
 
-def header_of(file: LogFile, names: Collection[str]) -> Json:
-    """The members beside the list, some of which may follow it."""
+def header_of(file: LogFile, names: Collection[str], until: str | None = None) -> Json:
+    """The members beside the list, some of which may follow it. Reading stops once the member `until` is found."""
     header: Json = {}
     for _ in members(Session(""), file, names, header):
-        pass
+        if until in header:
+            break
     return header
 
 
@@ -68,7 +71,7 @@ def _stream(file: LogFile) -> JsonStream:
     return JsonStream(chain([text[found.start() if found else 0 :]], pieces))
 
 
-def _counted(session: Session, items: Iterator[Any]) -> Iterator[tuple[int, Json]]:
+def _counted(session: Session, items: Iterator[Any], advice: str = COPY_AGAIN) -> Iterator[tuple[int, Json]]:
     whole = 0
     try:
         for item in items:
@@ -76,5 +79,6 @@ def _counted(session: Session, items: Iterator[Any]) -> Iterator[tuple[int, Json
             whole += 1
     except BrokenJson as error:
         session.cut = True
-        missing = f" Whatever followed record {whole:,} is missing." if whole else ""
-        session.warn(f"{error}{missing} {COPY_AGAIN}")
+        read = f"{whole:,} messages" if whole > 1 else "message"
+        missing = f" Whatever followed its first {read} is missing." if whole else ""
+        session.warn(f"{error}{missing} {advice}")

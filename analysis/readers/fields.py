@@ -1,6 +1,7 @@
 """Typed access to JSON that may hold anything. A value of the wrong type counts as absent."""
 
 import hashlib
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -8,6 +9,7 @@ Json = dict[str, Any]
 
 # 1990 to 2200. Outside it a "time" is a placeholder or another unit, and would wreck every axis.
 _EARLIEST, _LATEST = 631_152_000, 7_258_118_400
+_DECIMAL = re.compile(r"-?[0-9]{1,16}(?:\.[0-9]{1,20})?")
 
 
 def obj(value: Any) -> Json:
@@ -22,16 +24,27 @@ def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
+def _number(value: Any) -> float | None:
+    """A log that went through a data frame or another converter may spell 12 as 12.0 or "12"."""
+    if type(value) is str and _DECIMAL.fullmatch(value):
+        value = float(value)
+    return value if type(value) in (int, float) and abs(value) < 2**53 else None
+
+
 def integer(value: Any) -> int | None:
-    return value if type(value) is int and abs(value) < 2**53 else None
+    number = _number(value)
+    return int(number) if number is not None and number == int(number) else None
 
 
 def count(value: Any) -> int:
-    return value if type(value) is int and 0 < value < 2**53 else 0
+    if type(value) is int:
+        return value if 0 < value < 2**53 else 0
+    return 0 if value is None else max(integer(value) or 0, 0)
 
 
 def amount(value: Any) -> float:
-    return float(value) if type(value) in (int, float) and 0 <= value < 2**53 else 0.0
+    number = _number(value)
+    return float(number) if number and number > 0 else 0.0
 
 
 def from_seconds(value: Any) -> float | None:
@@ -39,7 +52,9 @@ def from_seconds(value: Any) -> float | None:
 
 
 def from_milliseconds(value: Any) -> float | None:
-    return from_seconds(amount(value) / 1000)
+    """Seconds are taken too: no number is a plausible time in both units."""
+    number = amount(value)
+    return from_seconds(number / 1000) or from_seconds(number)
 
 
 def from_iso(value: Any) -> float | None:

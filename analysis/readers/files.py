@@ -67,7 +67,7 @@ class LogFile:
         yield from filter(None, _decoded(self.chunks()))
 
     def lines(self) -> Iterator[str]:
-        """Each line without its ending. Only LF and CRLF end one: U+2028 is legal inside JSON strings."""
+        """Each line without its ending. U+2028 does not end one: it is legal inside JSON strings."""
         begun: list[str] = []
         size, most = 0, limits.RECORD.value
         for piece in self.text():
@@ -194,8 +194,11 @@ def _repetitive_bytes(path: Path) -> int:
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
     first = next(chunks, b"")
     decoder = codecs.getincrementaldecoder(_encoding(first))(errors="replace")
-    for chunk in chain([first], chunks):
-        yield decoder.decode(chunk).replace("\0", "")
+    start = decoder.decode(first).replace("\0", "")
+    # Among other line endings, a lone CR is a progress bar redrawing itself.
+    cr_only = "\r" in start.strip() and "\n" not in start.strip()
+    for piece in chain([start], (decoder.decode(chunk).replace("\0", "") for chunk in chunks)):
+        yield piece.replace("\r\n", "\n").replace("\r", "\n") if cr_only else piece
 
 
 def _encoding(start: bytes) -> str:

@@ -14,7 +14,6 @@ from analysis.errors import LogError
 
 DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _TOKEN = re.compile(r"[^ \t\r\n]")
-_OBJECT = re.compile(r'\{\s*"')
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:[dD][89a-fA-F]|0000)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A token that the buffer's end has cut, such as "fals" or "\u00", fails within this many characters of that end.
@@ -67,13 +66,6 @@ class JsonStream:
         self._at = 0
         self._lines = 0  # in the text already dropped
         self._most = limits.RECORD.value
-
-    def skip_to_object(self) -> None:
-        """Pass over anything in front of the document, such as a status line."""
-        while not (found := _OBJECT.search(self._text, self._at)):
-            if not self._read_more():
-                raise BrokenJson("The file holds no JSON object.", cut=True)
-        self._at = found.start()
 
     def keys(self) -> Iterator[str]:
         for _ in self._members("{", "}"):

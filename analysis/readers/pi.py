@@ -45,8 +45,6 @@ def _steps(session: Session, file: LogFile) -> Iterator[Step]:
     translator = _Translator(session, file)
     yield from translator.window.stream(records(session, file), translator.see)
     translator.leftovers.report(session)
-    if (last := translator.window.speaker) and last.marks.copied:
-        session.warn("This session was branched from another and adds nothing to it, so its work is counted there.")
     yield from translator.window.drain()
 
 
@@ -99,7 +97,8 @@ class _Translator:
             self._session.title = string(record.get("name"))
         elif kind == "compaction":
             step = window.notice(ref, at, "The conversation was compacted.", string(record.get("summary")), key)
-            step.marks.compaction = "auto"  # the entry does not say who asked
+            step.marks.compaction = "auto"
+            step.marks.reason = "pi does not record whether anyone asked for it."
         elif kind == "branch_summary":
             window.notice(ref, at, "Summary of the branch that was left", string(record.get("summary")), key)
         elif kind == "model_change":

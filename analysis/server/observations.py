@@ -15,8 +15,8 @@ from analysis.server.output.ages import RECENT, age_of
 from analysis.server.output.finding import Finding, death_by_exit, is_failure
 from analysis.server.output.probes import Probe, verdict_by_exit, verdicts_in
 from analysis.server.output.statuses import READERS, statuses_in
-from analysis.server.output.symptoms import ALL, PROCESS_DEATHS, final_traceback, symptoms_in
-from analysis.server.plan import Plan, Source, job_mention
+from analysis.server.output.symptoms import ALL, PROCESS_DEATHS, dead_command, final_traceback, symptoms_in
+from analysis.server.plan import Plan, Source, job_mention, plan_of
 from analysis.server.sighting import Mention
 
 _READ = 40_000  # characters of a log, from its end
@@ -40,7 +40,7 @@ def observe(plan: Plan, actions: Sequence[Action], call: ToolCall, now: float | 
     """`actions` are those that the call carried out."""
     starts = [action for action in actions if action.kind in ("start", "restart")]
     if not (starts or plan.sources or plan.probes):
-        return _job_death(plan, call) if plan.job and not actions else []
+        return [] if actions else _reaped(plan, call) or _job_death(plan, call)
     output = call.output[-_READ:]
     if "\x1b" in output:
         output = _COLOUR.sub("", output)
@@ -49,13 +49,30 @@ def observe(plan: Plan, actions: Sequence[Action], call: ToolCall, now: float | 
     if logs or starts:
         found += _logged(plan, logs, starts, actions, output, now)
     if not any(seen.finding.kind in DEATHS for seen in found):
-        found += _server_exit(plan, starts, call, output)
+        found += list(_server_exit(plan, starts, call, output)) if actions else _reaped(plan, call)
     if plan.probes:
         checked = list(_checks(plan, call, output))
         if any(seen.finding.kind == "ready" for seen in checked):  # one sign of life is enough
             found = [seen for seen in found if seen.finding.kind != "unready"]
         found += checked
     return found
+
+
+def _reaped(plan: Plan, call: ToolCall) -> list[Observation]:
+    """A shell's note that a server died. It names the server, and appears under whatever command runs next."""
+    if call.status in ("aborted", "timeout") or plan.quotes or plan.chores or not plan.last:
+        return []
+    host = plan.last.setting.host
+    return [
+        Observation(finding._replace(need="alive"), Mention(host=host, name=name, pid=finding.pid))
+        for finding in _not_printed(symptoms_in(call.output[-_JOB_TAIL:], PROCESS_DEATHS), plan)
+        if (name := _server_in(dead_command(finding.line)))
+    ]
+
+
+def _server_in(line: str) -> str:
+    starts = (action for action in plan_of(line).actions if action.kind == "start" and not action.if_serves)
+    return next((action.mention.name for action in starts), "") or server_named(line)
 
 
 def _job_death(plan: Plan, call: ToolCall) -> list[Observation]:
@@ -72,7 +89,9 @@ def _job_death(plan: Plan, call: ToolCall) -> list[Observation]:
     if not findings:
         return []
     finding = max(findings, key=lambda finding: _STRENGTH[finding.kind])
-    return [Observation(finding, replace(job_mention(plan.job), pid=finding.pid, only_alias=True))]
+    dead = plan_of(dead_command(finding.line))
+    mention = replace(job_mention(dead.job or dead.last or plan.job), host=plan.job.setting.host)
+    return [Observation(finding, replace(mention, pid=finding.pid, only_alias=True))]
 
 
 def _not_printed(findings: list[Finding], plan: Plan) -> list[Finding]:

@@ -66,3 +66,55 @@ def test_intent_after_a_question(text, expected):
 )
 def test_closing_question(reply, question):
     assert question_in(reply) == question
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("is there a flag for that", "question"),
+        ("ok so why did the job hang https://ci.example.com/runs/4", "question"),
+        ("which port does it use? it should be 8080", "question"),
+        ("Here is the trace: " + "frame " * 100 + "so where does it come from?", "question"),
+        ("wait, do we keep two caches? I only know one", "question"),
+        ("wait, the cache lives elsewhere", "correction"),
+        ("still didn't start", "correction"),
+        ("You were told to leave the schema alone.", "correction"),
+        ("hm, could you revert that?", "correction"),
+        ("go ahead with the plan", "go_ahead"),
+        ("b", "answer"),
+        ("Nice work, thanks!", "unclear"),
+        ("do the same for the footer", "instruction"),
+        ("where possible, reuse the helper", "instruction"),
+    ],
+)
+def test_intent_of_everyday_wording(text, expected):
+    assert intent_of(text, form(text), after_question=False) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("B. It leaves room for the other backends that we mean to add later in the year", "answer"),
+        ("no, put it beside the loader and read it once at start-up. does that work for you?", "answer"),
+        ("Now bump the version", "instruction"),
+        ("A new page should list every job that failed in the last week, with its owner", "instruction"),
+        ("isn't that what the cache is for", "question"),
+    ],
+)
+def test_length_alone_does_not_tell_an_answer(text, expected):
+    assert intent_of(text, form(text), after_question=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "question"),
+    [
+        ("Can you plug it in again? Then I will retry. The driver is loaded now.", "Can you plug it in again?"),
+        ("Which do you prefer?\n\n**A)** One file\n\n**B)** A folder\n\nI lean to A.", "Which do you prefer?"),
+        ("缓存满了。要清理吗？", "要清理吗？"),
+        ("All done. Is there anything else you need?", ""),
+        ("The prompt now reads:\n```\nDo you want to quit?\n```", ""),
+        ("Did you mean the old one? " + "I assumed so and went on. " * 30, ""),
+    ],
+)
+def test_a_question_left_open(reply, question):
+    assert question_in(reply) == question

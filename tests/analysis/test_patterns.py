@@ -79,3 +79,33 @@ def test_a_shift_names_what_else_fell_in_its_window():
     ready = build_report(DEMOS / "ready.json")["sessions"][0]["user_messages"][1]
     assert {"killed", "oom"} <= set(ready["shift"]["alongside"])
     assert ready["shift"]["reference"] == "built_in"
+
+
+def restarted_unchecked():
+    return [user(0, "Restart it"), shell(0, 5, "npm run dev &"), agent(5, 8, "It runs with the fix now.")]
+
+
+def test_a_server_that_nobody_waits_for_makes_no_pattern():
+    assert patterns(report_of(*restarted_unchecked(), user(60, "ok"), agent(60, 65))) == {}
+    assert patterns(report_of(*restarted_unchecked(), user(60, "ok"), shell(60, 65, "pkill -f 'npm run dev'"))) == {}
+
+
+def test_a_failed_check_shows_that_it_was_still_starting_whatever_the_agent_said():
+    report = report_of(*restarted_unchecked(), user(60, "ok"), shell(60, 65, HEALTH, "000"))
+    assert patterns(report) == {3: "go_ahead_while_waiting"}
+
+
+STARTED = f"[user] Launch it\n[assistant]\n$ ssh gpu1 '{LAUNCH}'\n"
+DIED = f"[assistant]\n$ ssh gpu1 'sleep 40; jobs'\n{KILLED}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        pytest.param(f"{STARTED}[user] Ready\n{DIED}", {2: "premature_go_ahead"}, id="the death follows"),
+        pytest.param(f"{STARTED}{DIED}[user] Ready\n[assistant] It died.\n", {}, id="the death comes first"),
+    ],
+)
+def test_without_times_step_order_decides(tmp_path, text, expected):
+    (tmp_path / "log.txt").write_text(text)
+    assert patterns(build_report(tmp_path / "log.txt")["sessions"][0]) == expected

@@ -1,5 +1,7 @@
+import pytest
+
 from analysis import build_report
-from tests.exports import aborted, agent, call, report_of, shell, user
+from tests.exports import aborted, agent, call, ms, report_of, shell, user
 from tests.samples import DEMOS
 
 HOUR = 3600
@@ -104,3 +106,22 @@ def test_a_clock_that_steps_back_gives_no_negative_time_and_no_intervention():
     assert [turn["seconds"] for turn in report["turns"]] == [10, 10]
     assert report["interventions"] == []
     assert "clock steps back" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(("hours", "seconds", "warnings"), [(1, 3610, 0), (15, 10, 1)])
+def test_a_subagent_that_takes_all_night_was_not_running(hours, seconds, warnings):
+    back = 5 + 3600 * hours
+    delegated = agent(0, back, "Delegating.", call(5, back, "task", {"description": "Port the parser"}))
+    report = report_of(user(0, "Port it"), delegated, agent(back, back + 5))
+    assert (report["turns"][0]["seconds"], len(report["warnings"])) == (seconds, warnings)
+
+
+def test_a_fork_that_adds_no_work_is_measured_as_its_own():
+    history = [user(0, "Look"), shell(0, 5, "ls"), aborted(5, 9)]
+    fork = {"title": "Look (fork #1)", "time": {"created": ms(100)}}
+    idle = report_of(*history, **fork)
+    assert (idle["totals"]["tool_calls"], idle["totals"]["interventions"], len(idle["streaks"])) == (1, 1, 1)
+    assert "counts twice" in idle["warnings"][0]
+
+    grown = report_of(*history, user(110, "Again"), agent(110, 115), **fork)
+    assert (grown["totals"]["tool_calls"], grown["totals"]["interventions"], grown["warnings"]) == (0, 0, [])

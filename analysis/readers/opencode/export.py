@@ -1,18 +1,18 @@
 """The JSON export: `{"info": {...}, "messages": [...]}` in both versions, with different messages."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from analysis.model import Act, Session, Step
-from analysis.readers.fields import Json, from_milliseconds, obj, string
+from analysis.readers.documents import header_of, members
+from analysis.readers.fields import from_milliseconds, obj, string
 from analysis.readers.files import LogFile
-from analysis.readers.json_stream import BrokenJson, JsonStream
+from analysis.readers.leftovers import Leftovers
 from analysis.readers.log import Reader
 from analysis.readers.opencode import v1, v2
 from analysis.readers.opencode.conventions import PLACEHOLDER, SANITIZED, apply_conventions
 
+_LIST = ("messages",)
 _INFO = re.compile(r'"info"\s*:\s*\{')
 _SESSION_ID = re.compile(r'"(?:id|sessionID)"\s*:\s*"ses_')
 _MESSAGES = re.compile(r'"messages"\s*:\s*\[')
@@ -39,7 +39,8 @@ def read(files: Sequence[LogFile]) -> Session:
 
 
 def _steps(session: Session, file: LogFile) -> Iterator[Step]:
-    info = _header(file)
+    # It is read apart because it decides who wrote the messages, and may follow them.
+    info = obj(header_of(file, _LIST, until="info").get("info"))
     session.source_id = string(info.get("id"))
     session.parent_id = string(info.get("parentID"))
     session.title = string(info.get("title"))
@@ -55,7 +56,7 @@ def _steps(session: Session, file: LogFile) -> Iterator[Step]:
     # A fork's copies keep their times, so they are older than the session itself.
     forked_at = from_milliseconds(obj(info.get("time")).get("created")) if forked else None
     undone = False
-    for step in apply_conventions(session, _translated(session, _messages(session, file))):
+    for step in apply_conventions(session, _translated(session, file)):
         if undone_from and step.key == undone_from:
             undone = True
             step.marks.acts.append(Act("revert"))
@@ -64,67 +65,20 @@ def _steps(session: Session, file: LogFile) -> Iterator[Step]:
         yield step
 
 
-def _header(file: LogFile) -> Json:
-    """Usually the first value. It is read apart because it decides who wrote the messages."""
-    stream = JsonStream(file.text())
-    try:
-        stream.skip_to_object()
-        for key in stream.keys():  # noqa: SIM118
-            if key == "info":
-                return obj(stream.value())
-            for _ in stream.items() if stream.peek() == "[" else [stream.value()]:
-                pass
-    except BrokenJson:
-        pass  # reading the messages meets the same damage, and reports it
-    return {}
-
-
-def _messages(session: Session, file: LogFile) -> Iterator[Any]:
-    stream, whole = JsonStream(file.text()), 0
-    try:
-        stream.skip_to_object()
-        for key in stream.keys():  # noqa: SIM118
-            if key != "messages" or stream.peek() != "[":
-                stream.value()
-                continue
-            for message in stream.items():
-                whole += 1
-                yield message
-    except BrokenJson as error:
-        session.cut = True
-        missing = f" Whatever followed its first {whole:,} messages is missing." if whole else ""
-        session.warn(f"{error}{missing} {EXPORT_AGAIN}")
-        return
-    if stream.peek():
-        session.warn("The file goes on after the export ends, and that text was not read. Give each export a file.")
-    if not whole:
-        session.warn("opencode exports none for a session that is new, or that was driven through /api/session.")
-
-
-def _translated(session: Session, messages: Iterator[Any]) -> Iterator[Step]:
-    newer = v2.Translator()
-    unknown: Counter[str] = Counter()
-    seen: dict[str, int] = {}
-    repeats = 0
-    for ref, record in enumerate(messages):
-        message = obj(record)
+def _translated(session: Session, file: LogFile) -> Iterator[Step]:
+    newer, leftovers, empty = v2.Translator(), Leftovers(), True
+    for ref, message in members(session, file, _LIST, {}, EXPORT_AGAIN):
+        empty = False
         step = v1.translate(message, ref) if "info" in message else newer.translate(message, ref)
         if step is None:
             kind = string(message.get("type") or obj(message.get("info")).get("role"))
             if kind not in v2.BOOKKEEPING:
-                unknown[kind[:40] or "untyped"] += 1
-            continue
-        content = hash((step.role, step.at, step.text, len(step.calls)))
-        if step.key and seen.get(step.key) == content:
-            repeats += 1
-            continue
-        seen[step.key] = content
-        yield step
-    if unknown:
-        kinds = ", ".join(f"{kind} ({number:,})" for kind, number in unknown.most_common(5))
-        session.warn(f"Records of a kind that Turnline does not know were left out: {kinds}.")
-    if repeats:
-        session.warn(f"Messages that the log repeats are shown once ({repeats:,}).")
+                leftovers.unknown(kind)
+        elif not (step.key and leftovers.repeated(step.key, step.role, step.at, step.text, len(step.calls))):
+            yield step
+    leftovers.report(session)
+    if empty and not session.cut:
+        session.warn("opencode exports none for a session that is new, or that was driven through /api/session.")
 
 
 READER = Reader("opencode-export", recognises, read)

@@ -112,6 +112,7 @@ ALL = (*PROCESS_DEATHS, *KERNEL, *SYSTEMD, *SERVER_DEATHS, *READINESS)
 
 _PATTERNS = {symptom.pattern: re.compile(symptom.pattern) for symptom in ALL}
 _PORT = re.compile(r"(?:(?:://[\w.\[\]:-]{1,80}|localhost|\d\.\d+|[ \]*]):|\bport(?:=|:? ))(\d{2,5})\b(?![:.]\d)")
+_DEAD_COMMAND = re.compile(_JOB + r"[A-Za-z]+(?: [a-z]+)?(?:: \d+)?(?: +\(core dumped\) +| {2,})(?P<command>[^\s(].*)")
 _TRACEBACK = "Traceback (most recent call last)"
 _EXCEPTION = re.compile(r"(?:^|[\s\]|])(?:\w+\.){0,8}(?:[A-Z]\w{0,60})?(?:Error|Exception|Configured)(?::|$)")
 _REQUEST = re.compile(r'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /|Exception in ASGI|Exception on /|Internal Server Error')
@@ -125,6 +126,12 @@ def symptoms_in(text: str, table: Sequence[Symptom]) -> list[Finding]:
             for finding in _occurrences(text, symptom):
                 found.setdefault(finding.position, finding)
     return [found[position] for position in sorted(found)] if found else []
+
+
+def dead_command(line: str) -> str:
+    """The command that a shell's note of a death names, as in `bash: line 1: 812 Killed  python app.py`."""
+    found = _DEAD_COMMAND.match(line)
+    return found["command"] if found else ""
 
 
 def final_traceback(text: str) -> Finding | None:

@@ -46,11 +46,16 @@ def export_with(value):
     return json.dumps(export).replace('"HERE"', value).encode()
 
 
+def another_session(number):
+    """Of the same size. Copies of one session would be reported once."""
+    return READY.replace(b'"ses_d', b'"ses_%d' % number)
+
+
 def test_the_upload_limit_is_for_each_file(given, lower, tmp_path):
     lower(limits.UPLOAD, len(READY))
     assert limits.UPLOAD.setting in refusal(given(READY + b" "))
-    for name in "ab":
-        (tmp_path / name).write_bytes(READY)
+    for number in range(2):
+        (tmp_path / str(number)).write_bytes(another_session(number))
     report = build_report(tmp_path)
     assert len(report["sessions"]) == 2
     assert limits.UPLOAD.setting in report["skipped"][0]["reason"]
@@ -111,7 +116,7 @@ def test_a_huge_zstd_window(given):
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
 def test_files_add_up_across_nested_archives(given, lower, pack):
-    three = {f"{'long' * 40}{number}": READY for number in range(3)}
+    three = {f"{'long' * 40}{number}": another_session(number) for number in range(3)}
     lower(limits.FILES, 3)
     assert len(build_report(given(pack(three)))["sessions"]) == 3
     assert limits.FILES.setting in refusal(given(pack(three | {"more": b""})))

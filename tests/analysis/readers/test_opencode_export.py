@@ -124,3 +124,17 @@ def test_bad_input_names_its_cause_and_what_is_accepted(tmp_path, content, cause
     (tmp_path / "bad.json").write_bytes(content)
     with pytest.raises(LogError, match=f"bad.json: .*{cause}.*opencode"):
         build_report(tmp_path / "bad.json")
+
+
+@pytest.mark.parametrize("spelling", [float, str])
+def test_numbers_may_be_spelled_another_way(tmp_path, spelling):
+    document = json.loads((DEMOS / "ready.json").read_text(), parse_int=spelling)
+    (tmp_path / "converted.json").write_text(json.dumps(document))
+    assert read(tmp_path / "converted.json") == read(DEMOS / "ready.json")
+
+
+def test_times_may_be_in_seconds(tmp_path):
+    text = (DEMOS / "ready.json").read_text()
+    document = json.loads(text, parse_int=lambda digits: int(digits) / 1000 if len(digits) == 13 else int(digits))
+    (tmp_path / "seconds.json").write_text(json.dumps(document))
+    assert read(tmp_path / "seconds.json")["totals"] == read(DEMOS / "ready.json")["totals"]

@@ -172,3 +172,10 @@ def test_the_manual_s_examples_are_read(tmp_path):
 def test_rules_between_messages_are_not_their_words(tmp_path):
     log = Reading(written(tmp_path, "[user] ok\n\n---\n[assistant] Title\n===\n[user]\n---\n"))
     assert [step.text for step in log.steps] == ["ok", "Title\n===", ""]
+
+
+@pytest.mark.parametrize("name", ["transcript.txt", "openai.jsonl"])
+def test_lines_may_end_in_cr_alone(tmp_path, name):
+    clean = FIXTURES / "plain" / name
+    (tmp_path / name).write_bytes(clean.read_bytes().replace(b"\n", b"\r"))
+    assert build_report(tmp_path / name) == build_report(clean)

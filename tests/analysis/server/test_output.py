@@ -10,7 +10,8 @@ OOM = "Out of memory: Killed process 4211 (gunicorn) total-vm:900kB"
 CODE = "curl -s -o /dev/null -w '%{http_code}' localhost:8000/health"
 
 ALONE = [
-    ("./import.sh", "./import.sh: line 3: 991 Killed     python load.py", 137, "killed import.sh"),
+    ("./import.sh", "./import.sh: line 3: 991 Killed     python load.py", 137, "killed load.py"),
+    ("./import.sh", "Killed", 137, "killed import.sh"),
     ("python big.py", "", 137, "killed big.py"),
     ("./engine", "Segmentation fault (core dumped)", 139, "crash engine"),
     ("python run.py", "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2 GiB", 1, "oom run.py"),
@@ -196,3 +197,21 @@ def test_late_word_of_a_replaced_copy_is_not_the_new_ones_death():
 def test_a_server_left_running_is_down_when_its_call_ends():
     found = history(call("npm run dev", "", None, status="background"), "ls", call("", "", 143, continues="c0"))
     assert [(span.step, span.state) for span in found.targets[0].spans] == [(0, "starting"), (2, "down")]
+
+
+@pytest.mark.parametrize(
+    "command", ["sleep 40; jobs", "sleep 40", "wait", "./report.sh", "curl localhost:30000/health"]
+)
+@pytest.mark.parametrize("note", ["bash: line 1: 54525 Killed  python -m sglang", "[1]+  Killed   python -m sglang"])
+def test_a_death_belongs_to_the_process_named_and_not_to_the_command_that_showed_it(command, note):
+    launch = "ssh gpu1 'nohup python -m sglang.launch_server > s.log 2>&1 &'"
+    assert told(launch, (f"ssh gpu1 '{command}'", note, None)) == "start sglang on gpu1, killed sglang on gpu1"
+
+
+def test_another_programs_death_is_not_the_servers():
+    note = "bash: line 1: 77 Killed  python convert.py"
+    assert told(LAUNCH, ("sleep 9; jobs", note, None)) == "start vllm, killed convert.py"
+
+
+def test_a_quoted_note_of_a_death_is_no_event():
+    assert told(LAUNCH, ("cat NOTES.md", "bash: line 1: 77 Killed  vllm serve m")) == "start vllm"
