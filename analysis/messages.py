@@ -22,6 +22,7 @@ _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _OTHER_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _SENTENCE_END = regex.compile(r"(?<=[.!?][*_]{0,2})\s+|(?<=[。！？])\s*|\n+")
 _CODE_BLOCK = regex.compile(r"```.*?(?:```|\Z)", regex.DOTALL)
+_CHOICE_A, _CHOICE_B = (regex.compile(rf"(?im)^[-* ]*(?:option )?{letter}[.):]") for letter in "ab")
 _QUESTION_MARKS = ("?", "？", "؟")
 _LONGEST_WORD = 30
 _LONGEST_ANSWER = 12  # words; a longer reply to a question is an instruction, unless it opens like an answer
@@ -122,6 +123,11 @@ def question_in(reply: str) -> str:
     if not any(mark in reply[-1200:] for mark in _QUESTION_MARKS):
         return ""
     prose = _CODE_BLOCK.sub("", reply)[-1200:]
+    # Lettered choices can be long, and the question comes before them.
+    if (first := _CHOICE_A.search(prose)) and _CHOICE_B.search(prose, first.end()):
+        offered = [sentence for sentence in _sentences(prose[: first.start()].strip())[-2:] if _asks(sentence)]
+    else:
+        offered = []
     lines = [line.strip() for line in prose.splitlines() if line.strip()]
     while len(lines) > 1 and regex.match(r"[-*•]\s|\w[.)]\s", lines[-1]) and not _asks(lines[-1]):
         lines.pop()  # options
@@ -129,7 +135,7 @@ def question_in(reply: str) -> str:
         return ""
     closing = _sentences(lines[-1])[-2:]
     addressed = filter(vocabulary.ADDRESSES_PERSON.search, _sentences("\n".join(lines)[-_CLOSING:]))
-    questions = [s for s in (*addressed, *closing) if _asks(s) and not vocabulary.PLEASANTRY.match(s)]
+    questions = [s for s in (*offered, *addressed, *closing) if _asks(s) and not vocabulary.PLEASANTRY.match(s)]
     return questions[-1] if questions else ""
 
 

@@ -167,7 +167,7 @@ def _deed(moment: Moment) -> str:
     if moment.form == "attachment":
         return "sent an attachment with no words"
     if moment.form == "command":
-        return f"ran “{gist(moment, 50)}”" if moment.text else "ran a command"
+        return f"ran {gist(moment, 50)}" if moment.text else "ran a command"
     if moment.form == "one_word" or (moment.intent == "go_ahead" and moment.text):
         return f"said {gist(moment, 40)}" if moment.text else "sent one word"
     return _INTENTS.get(moment.intent or "") or (f"wrote {gist(moment, 60)}" if moment.text else "sent a message")
@@ -253,7 +253,7 @@ def _server(server: ServerContext | None) -> list[Statement]:
     name = clipped(server.target, 60)
     state = {
         "unknown": f"The state of {name} was not known.",
-        "starting": f"{name} was starting: it had not yet been seen ready.",
+        "starting": f"{name} had been started, and not yet seen ready.",
         "up": f"{name} was up when last seen.",
         "down": f"{name} was down.",
     }[server.state]

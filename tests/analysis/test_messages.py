@@ -110,6 +110,7 @@ def test_length_alone_does_not_tell_an_answer(text, expected):
     [
         ("Can you plug it in again? Then I will retry. The driver is loaded now.", "Can you plug it in again?"),
         ("Which do you prefer?\n\n**A)** One file\n\n**B)** A folder\n\nI lean to A.", "Which do you prefer?"),
+        ("Where is it kept?\n\n**A) Disk** " + "Slow but safe. " * 50 + "\n\n**B) Memory** Fast.", "Where is it kept?"),
         ("缓存满了。要清理吗？", "要清理吗？"),
         ("All done. Is there anything else you need?", ""),
         ("The prompt now reads:\n```\nDo you want to quit?\n```", ""),
