@@ -82,8 +82,13 @@ def delete_unused_pages() -> int:
 def read_range(generation: Generation, first: int, last: int) -> Iterator[tuple[int, Step]]:
     """Steps with their numbers, holding one page at a time."""
     pages = generation.pages.filter(last_step__gte=first, first_step__lte=last).order_by("first_step")
-    for page_id in list(pages.values_list("pk", flat=True)):
-        for number, step in _steps(generation.pages.get(pk=page_id)):
+    page_ids = list(pages.values_list("pk", flat=True))
+    if not page_ids:
+        _check_stored(generation)
+    for page_id in page_ids:
+        if (page := TranscriptPage.objects.filter(pk=page_id).first()) is None:
+            raise Generation.DoesNotExist
+        for number, step in _steps(page):
             if first <= number <= last:
                 yield number, step
 
@@ -94,7 +99,16 @@ def read_steps(generation: Generation, numbers: Collection[int]) -> dict[int, St
     for number in numbers:
         holding |= Q(first_step__lte=number, last_step__gte=number)
     pages = generation.pages.filter(holding)
-    return {number: step for page in pages for number, step in _steps(page) if number in numbers}
+    steps = {number: step for page in pages for number, step in _steps(page) if number in numbers}
+    if numbers and not steps:
+        _check_stored(generation)
+    return steps
+
+
+def _check_stored(generation: Generation) -> None:
+    """A generation that was replaced while it was being read must not pass for an empty one."""
+    if not Generation.objects.filter(pk=generation.pk).exists():
+        raise Generation.DoesNotExist
 
 
 def _steps(page: TranscriptPage) -> Iterator[tuple[int, Step]]:

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from sessions_app import deletion, ingest, sweep
+from sessions_app import deletion, ingest, sweep, transcript
 from sessions_app.generations import load_findings
 from sessions_app.models import Generation, MomentRow, Original, Session
 from tests.exports import write
@@ -109,3 +109,13 @@ def test_markdown_never_replaces_the_json_but_the_json_replaces_it(again):
 
 def test_a_migrated_copy_never_replaces_the_fuller_one(again):
     assert [again(MIXED), again(FIXTURES / "opencode2/migrated.json")] == ["added", "older"]
+
+
+def test_a_replaced_generation_does_not_pass_for_an_empty_one(ready):
+    replaced = ready.generation
+    assert transcript.read_steps(replaced, [99]) == {}
+    ingest.rebuild(ready.pk)
+    with pytest.raises(Generation.DoesNotExist):
+        transcript.read_steps(replaced, [0])
+    with pytest.raises(Generation.DoesNotExist):
+        list(transcript.read_range(replaced, 0, 5))
