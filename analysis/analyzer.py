@@ -21,7 +21,7 @@ from analysis.tempo import measure_turns
 from analysis.totals import count_totals
 
 # Raise it whenever the same log would give other findings: stored sessions are then rebuilt from their originals.
-VERSION = 2
+VERSION = 1
 _CLOCK_SLACK = 60
 
 

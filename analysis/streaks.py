@@ -81,6 +81,8 @@ def _ended_by(last: StepFacts, following: StepFacts | None) -> EndedBy:
         return "error"
     if last.asked:
         return "question"
+    if following and last.ending == "calls":
+        return "queued"  # it had not finished, though the log does not show when the message was sent
     return "finished" if following or last.ending == "finished" else "end_of_log"
 
 

@@ -1,5 +1,6 @@
 """The `turnline` command, which is also `manage.py`."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -21,6 +22,8 @@ Django's own commands, such as migrate and check, work too."""
 
 def main() -> int:
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a log can hold what the terminal cannot show
     try:
         if command in ("-h", "--help"):
             print(USAGE)

@@ -1,14 +1,23 @@
-"""Deleting a session, with everything that was stored for it."""
+"""Deleting sessions, with everything that was stored for them."""
+
+from collections.abc import Iterable
 
 from django.db import transaction
 
 from sessions_app import generations, originals
 from sessions_app.models import Original, Session
 from sessions_app.outdating import outdate
+from sessions_app.search import index
 from sessions_app.sharing import links
 
 
-def delete_session(session: Session) -> None:
+def delete_sessions(sessions: Iterable[Session]) -> None:
+    for session in sessions:
+        _delete(session)
+    index.purge()  # once, since it rewrites the whole index
+
+
+def _delete(session: Session) -> None:
     links.revoke(session.shares.all())
     with transaction.atomic():
         current = Session.objects.select_for_update().filter(pk=session.pk).first()

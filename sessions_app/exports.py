@@ -9,10 +9,10 @@ from typing import Any
 from analysis.findings import Findings, Moment
 from analysis.model import Step
 from analysis.report import iso_time, session_report
+from analysis.terminal import without_terminal_codes
 from sessions_app import transcript
 from sessions_app.cards import card_for
 from sessions_app.entries import Entry, entry_of
-from sessions_app.markup import without_terminal_codes
 from sessions_app.phrases import label
 from sessions_app.reading import Reading
 

@@ -11,9 +11,8 @@ from django.db.models import QuerySet
 
 from analysis.analyzer import VERSION
 from analysis.findings import Findings
-from sessions_app import models, transcript
+from sessions_app import digests, models, transcript
 from sessions_app.models import FindingRow, Generation
-from sessions_app.search import index
 
 TABLES: dict[str, type[FindingRow]] = {
     "moments": models.MomentRow,
@@ -36,18 +35,17 @@ def draft(revision: int = 0) -> Iterator[Generation]:
     try:
         yield generation
     finally:
-        discard(generation.pk, purge=False)
+        discard(generation.pk)
 
 
 def unused() -> QuerySet[Generation]:
     return Generation.objects.filter(session=None, share=None)
 
 
-def discard(generation_id: int, *, purge: bool = True) -> None:
-    """Delete it if nothing shows it. `purge` also wipes its words from the index, which rewrites all of that."""
-    deleted, _ = unused().filter(pk=generation_id).delete()
-    if deleted and transcript.delete_unused_pages() and purge:
-        index.purge()
+def discard(generation_id: int) -> None:
+    """Delete it if nothing shows it."""
+    if unused().filter(pk=generation_id).delete()[0]:
+        transcript.delete_unused_pages()
 
 
 def save_findings(generation: Generation, findings: Findings) -> None:
@@ -60,6 +58,7 @@ def save_findings(generation: Generation, findings: Findings) -> None:
                 values = {column: details.pop(column) for column in columns}
                 rows.append(table(generation_id=generation.pk, details=msgspec.json.encode(details).decode(), **values))
             table._default_manager.bulk_create(rows)
+    digests.save(generation, findings)
     generation.header_json = msgspec.to_builtins(findings.header)
     generation.totals_json = msgspec.to_builtins(findings.totals)
     generation.outline = zstandard.compress(msgspec.msgpack.encode(findings.outline), 1)

@@ -235,7 +235,7 @@ def _switch(session: Session, generation: Generation, findings: Findings, kept: 
     if session.parent_source_id and own_events(findings) != own_events(generations.load_findings(session.generation)):
         outdate(session.parents(), send=False)
     originals.delete(Original.objects.filter(pk__in=dropped))
-    generations.discard(session.generation_id, purge=False)
+    generations.discard(session.generation_id)
     return True
 
 

@@ -16,15 +16,12 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from analysis.terminal import without_terminal_codes
+
 _MOST_HIGHLIGHTED = 20_000  # characters; some lexers are slow on long input
 _MOST_RENDERED = 100_000
 _STEP_REFERENCE = re.compile(r"(?<![\w&/])#([0-9]{1,9})\b|\[msg ([0-9]{1,9})\]")
 _FORMATTER = HtmlFormatter(nowrap=True)
-_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
-
-
-def without_terminal_codes(text: str) -> str:
-    return _TERMINAL_CODES.sub("", text) if "\x1b" in text else text
 
 
 @lru_cache(maxsize=64)

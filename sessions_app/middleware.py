@@ -5,10 +5,12 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
 from sessions_app.addresses import is_public_request
+from sessions_app.models import Generation
 
 # Plotly styles its elements inline and exports images through data: and blob: addresses.
 CONTENT_SECURITY_POLICY = (
@@ -42,3 +44,12 @@ class SignInRequired(LoginRequiredMiddleware):
         refusal = super().process_view(request, view_func, view_args, view_kwargs)
         # Otherwise htmx would put the sign-in page inside a panel.
         return HttpResponseClientRefresh() if refusal and getattr(request, "htmx", False) else refusal
+
+
+class RetryAfterSwitch(MiddlewareMixin):
+    """A session can switch to a new generation in the middle of a request, which is then simply made again."""
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, Generation.DoesNotExist):
+            return HttpResponseRedirect(request.get_full_path(), preserve_request=True)
+        return None

@@ -1,5 +1,7 @@
 """Finds secrets and personal details in text, and replaces them. It is a net with holes: it can miss things."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from typing import Any
+
+import regex
 
 Span = tuple[int, int, str]  # start, end, kind
 PLACEHOLDERS = {
@@ -22,7 +26,9 @@ PLACEHOLDERS = {
 @dataclass(frozen=True)
 class Rule:
     kind: str
-    pattern: re.Pattern[str]  # hides the groups named `secret…` that matched, or else the whole match
+    pattern: (
+        re.Pattern[str] | regex.Pattern[str]
+    )  # hides the groups named `secret…` that matched, or else the whole match
     hints: tuple[str, ...] = ()  # one of these must be in the lower-cased text, which saves most of the matching
 
 
@@ -33,7 +39,6 @@ _LIBRARY = {
     "azure_storage_key.AzureStorageKeyDetector": ("accountkey",),
     "discord.DiscordBotTokenDetector": ("discord", "bot "),
     "github_token.GitHubTokenDetector": ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"),
-    "jwt.JwtTokenDetector": ("eyj",),
     "mailchimp.MailchimpDetector": ("-us",),
     "npm.NpmDetector": ("npm_", "_authtoken"),
     "sendgrid.SendGridDetector": ("sg.",),
@@ -61,13 +66,18 @@ _NOT_A_VALUE = re.compile(
       | (?:self|this|os|process|env|config|settings|args|req|request|options|opts|ctx|user|props|form|data)\.[a-z_.]+\W*""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NAME_IN_CODE = re.compile(r"[A-Za-z.!]*(?:Token|Secret|Key|Credential)[A-Za-z]*\W*")
+# A key whose first lines were cut off. It is matched backwards, from its END line.
+_KEY_TAIL = regex.compile(
+    r"(?rm)(?:^[\d: \t|]{0,12}[A-Za-z0-9+/=]{2,80}\r?\n)+.{0,17}END [A-Z ]{0,30}PRIVATE KEY-{1,5}"
+)
 _SHARED_ACCOUNTS = frozenset({"root", "user", "users", "admin", "ubuntu", "runner", "node", "shared", "public", "test"})
 _MOST_LEARNED = 2000
 
 
 def _assignment(names: str) -> re.Pattern[str]:
     return re.compile(
-        rf"""(?:{names})(?:_?\d|_hash|_base)?\\?["']?\]?[ \t]*(?::=|=>|=|:)[ \t]*{_VALUE}""", re.IGNORECASE
+        rf"""(?:{names})(?:_?\d|_hash|_base)?\\?["']?\]?[ \t]*(?::=|=>|==?|:(?!:))[ \t]*{_VALUE}""", re.IGNORECASE
     )
 
 
@@ -75,8 +85,8 @@ def _assignment(names: str) -> re.Pattern[str]:
 def _rules() -> tuple[Rule, ...]:
     prefixes = "|".join(map(re.escape, _PREFIXES))
     own = [
-        ("private key", r"-+ ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[\s\S]*?(?:END [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]*-*|\Z)", ("private key",)),
-        ("private key", r"(?m)^(?:[\d: \t|]{0,12}[A-Za-z0-9+/=]{16,80}\r?\n){1,120}?.{0,60}\n?.{0,12}-+END [A-Z ]*PRIVATE KEY-*", ("private key-",)),
+        ("private key", r"-{1,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[\s\S]*?(?:END [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]*-*|\Z)", ("private key",)),
+        ("key or token", r"(?<![\w-])eyJ[\w=-]+\.[\w=-]+(?:\.[\w+/=-]*)?", ("eyj",)),
         ("key or token", rf"(?:(?<![A-Za-z0-9])|(?<=\\n))(?:{prefixes})(?=[\w-]{{0,200}}[A-Z0-9]|[a-z]{{20}})[\w-]{{16,}}", tuple(map(str.lower, _PREFIXES))),
         ("password", r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,200})@", ("@",)),
         ("key or token", r"://(?P<secret>[\w-]{20,200})@", ("@",)),
@@ -90,6 +100,7 @@ def _rules() -> tuple[Rule, ...]:
         ("home-folder name", r"(?:(?<=[\w.])/(?:home|Users)/(?=[\w.-]{1,64}/)|(?<![\w])-(?:home|Users)-)(?P<secret>\w[\w.]{0,63})", ("home", "users")),
     ]  # fmt: skip
     rules = [Rule(kind, re.compile(pattern), hints) for kind, pattern, hints in own]
+    rules.append(Rule("private key", _KEY_TAIL, ("private key-",)))
     rules.append(Rule("password", _assignment(_PASSWORD), ("pass", "_pw", "-pw")))
     rules.append(Rule("key or token", _assignment(_KEY), ("secret", "token", "credential", "key")))
     for path, hints in _LIBRARY.items():
@@ -107,14 +118,14 @@ def _matches(text: str) -> Iterator[Span]:
                 group = match.lastgroup if (match.lastgroup or "").startswith("secret") else 0
                 start, end = match.span(group or 0)
                 if group == "secret3":
-                    end = start + len(text[start:end].rstrip(",;)}\\"))
+                    end = start + len(text[start:end].partition("\\n")[0].rstrip(",;)}\\"))
                 if group in (0, "secret") or _is_value(text[start:end], rule.kind, quoted=group != "secret3"):
                     yield start, end, rule.kind
 
 
 def _is_value(value: str, kind: str, *, quoted: bool) -> bool:
     """Whether what is assigned is a secret itself, and not code that fetches one, or a model's token."""
-    if kind != "password" and (len(value) < 8 or value.isdigit()):
+    if kind != "password" and (len(value) < 8 or value.isdigit() or (not quoted and _NAME_IN_CODE.fullmatch(value))):
         return False
     if quoted:
         return not value.startswith(("${", "{{")) and not re.fullmatch(r"\$[A-Z_]+|<\|?[\w/ -]+\|?>", value)

@@ -64,19 +64,16 @@ class PageWriter:
                 index.add(page.pk, entry)
 
 
-def delete_unused_pages() -> int:
-    """Returns how many index entries went with them."""
+def delete_unused_pages() -> None:
     # A page is stored together with its first generation, so one that has none is not still being written.
-    unused, entries = TranscriptPage.objects.filter(generations=None), 0
+    unused = TranscriptPage.objects.filter(generations=None)
     for page_id in list(unused.values_list("pk", flat=True)):
         with transaction.atomic():
             page = TranscriptPage.objects.select_for_update().filter(pk=page_id).first()
             if page and not page.generations.exists():  # a writer may have taken it before we had the lock
                 if page.digest:
                     index.remove(page)
-                    entries += 1
                 page.delete()
-    return entries
 
 
 def read_range(generation: Generation, first: int, last: int) -> Iterator[tuple[int, Step]]:

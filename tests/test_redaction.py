@@ -62,9 +62,12 @@ def test_personal_details_and_private_keys(text, expected):
     [
         "max_tokens=4096 tokenizer=llama token = next(stream) eos_token: '<|endoftext|>'",
         "api_key = os.environ['KEY']; password: str; PASSWORD=$DB_PASSWORD; token = self.token",
+        "test private_key::tests::is_safe ... ok; token: CancellationToken; apiKey: parsed.apiKey,",
+        "-" * 100_000 + " private key " + "eyJ" * 30_000,
         "git@github.com:a/b.git react@18.2.0 getty@tty1.service task-runner-for-long-jobs",
         "3 passed, commit 9c41e07a9c41e07a9c41e07a9c41e07a9c41e07a, /dev/shm",
     ],
+    ids=lambda text: text[:30],
 )
 def test_ordinary_text_is_left_alone(text):
     assert redacted(text) == text

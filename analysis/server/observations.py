@@ -18,10 +18,10 @@ from analysis.server.output.statuses import READERS, statuses_in
 from analysis.server.output.symptoms import ALL, PROCESS_DEATHS, dead_command, final_traceback, symptoms_in
 from analysis.server.plan import Plan, Source, job_mention, plan_of
 from analysis.server.sighting import Mention
+from analysis.terminal import without_terminal_codes
 
 _READ = 40_000  # characters of a log, from its end
 _JOB_TAIL = 2_000  # a program's death is among the last things that it prints
-_COLOUR = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]")
 _STARTED = re.compile(r"systemd\[\d+\]: Started ")
 _STRENGTH = {"killed": 1, "crash": 0, "oom": 2}
 
@@ -42,8 +42,7 @@ def observe(plan: Plan, actions: Sequence[Action], call: ToolCall, now: float | 
     if not (starts or plan.sources or plan.probes):
         return [] if actions else _reaped(plan, call) or _job_death(plan, call)
     output = call.output[-_READ:]
-    if "\x1b" in output:
-        output = _COLOUR.sub("", output)
+    output = without_terminal_codes(output)
     found = list(_statuses(plan, output))
     logs = [source for source in plan.sources if source.form in ("log", "file")]
     if logs or starts:

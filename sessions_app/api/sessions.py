@@ -59,5 +59,5 @@ def get_session(request: HttpRequest, session_id: int) -> dict[str, object]:
 @router.delete("/sessions/{int:session_id}", response={204: None})
 def delete_session(request: HttpRequest, session_id: int) -> Status[None]:
     """Delete a session and its originals."""
-    deletion.delete_session(access.own_session(request, session_id))
+    deletion.delete_sessions([access.own_session(request, session_id)])
     return Status(204, None)

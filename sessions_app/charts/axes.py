@@ -83,7 +83,7 @@ class Frame:
         return "" if at is None else f"{_day(moment := datetime.fromtimestamp(at, self.zone))} {moment:%H:%M:%S}"
 
     def ticks(self) -> dict[float, str]:
-        gap = self.units(_TICK_PIXELS)
+        gap = self.units(min(_TICK_PIXELS, max(105, self.pixels / 3)))
         return self._step_ticks(gap) if self.axis.clock is None else self._time_ticks(self.axis.clock, gap)
 
     def _step_ticks(self, gap: float) -> dict[float, str]:

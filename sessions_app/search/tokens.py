@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from operator import add
 
-from sessions_app.markup import without_terminal_codes
+from analysis.terminal import without_terminal_codes
 
 LONGEST = 24  # characters of a token; the rest of a hash or of base64 would only swell the index
 # Written without spaces between words: Thai and Lao, Myanmar, Khmer, symbols, kana, Han, Hangul, emoji, rarer Han.

@@ -8,9 +8,9 @@ import msgspec
 from analysis.clock import busy_intervals
 from analysis.findings import Findings
 from analysis.readers.registry import SOURCE_NAMES
+from analysis.terminal import without_terminal_codes
 from sessions_app import generations, notes, transcript
 from sessions_app.charts.axes import Axis
-from sessions_app.markup import without_terminal_codes
 from sessions_app.models import Generation, Share
 from sessions_app.redaction import PLACEHOLDERS, Redactor
 from sessions_app.sharing.figures import Cut

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from analysis.findings import Moment
 from analysis.model import Step, ToolCall
-from sessions_app.markup import without_terminal_codes
+from analysis.terminal import without_terminal_codes
 from sessions_app.models import Share
 from sessions_app.redaction import Redactor
 

@@ -8,7 +8,7 @@ from analysis.findings import Findings, Moment, Side
 from analysis.messages import question_in, visible
 from analysis.model import Step
 from analysis.server.model import EVIDENCE, ServerEvent
-from sessions_app.markup import without_terminal_codes
+from analysis.terminal import without_terminal_codes
 from sessions_app.redaction import Redactor
 from sessions_app.sharing.figures import Cut
 from sessions_app.sharing.steps import texts_of

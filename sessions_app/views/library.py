@@ -98,8 +98,7 @@ def _delete(request: HttpRequest, sessions: list[Session]) -> HttpResponse:
     """Ask first, naming what is at stake. Subagents go with their parents."""
     family = organising.with_subagents(sessions)
     if request.POST.get("confirmed"):
-        for session in family:
-            deletion.delete_session(session)
+        deletion.delete_sessions(family)
         return _back(request, "/")
     context: dict[str, Any] = {
         "sessions": sessions,

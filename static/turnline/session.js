@@ -11,7 +11,7 @@ const parts = {
   async load(part, target, values) {
     const mine = (target.latestLoad = fetch(`${session.dataset.base}${part}?${new URLSearchParams(values)}`));
     const response = await mine.catch(() => null);
-    if (response?.redirected) return location.reload(); // signed out meanwhile
+    if (response?.url.includes("/login/")) return location.reload(); // signed out meanwhile
     if (!response?.ok) return toast("That could not be loaded. Try reloading the page.");
     const html = await response.text();
     if (mine === target.latestLoad) htmx.swap(target, html, { swapStyle: "innerHTML", settleDelay: 0 });

@@ -25,11 +25,14 @@ async function draw({ again = false } = {}) {
   const first = !drawn.meta;
   drawn = { key, shapes: figure.layout.shapes, meta: figure.layout.meta };
   timeline.style.height = `${figure.layout.height}px`;
+  // On a touch screen a drag has to scroll the page, so the buttons zoom instead.
+  const touch = matchMedia("(pointer: coarse)").matches;
+  if (touch) figure.layout.dragmode = false;
   await Plotly.react(timeline, figure.data, { ...figure.layout, shapes: shapes() }, PLOT);
   if (first) listen();
   for (const button of session.querySelectorAll("[data-axis]")) button.ariaPressed = button.dataset.axis === drawn.meta.axis;
   for (const button of session.querySelectorAll('[data-pan], [data-zoom]:not([data-zoom^="0"])')) button.disabled = !zoomed();
-  byId("zoom-hint").textContent = zoomed() && drawn.meta.steps ? `#${drawn.meta.steps.join("–")}` : "drag to zoom";
+  byId("zoom-hint").textContent = zoomed() && drawn.meta.steps ? `#${drawn.meta.steps.join("–")}` : touch ? "" : "drag to zoom";
   timeline.dataset.drawn = key;
   document.dispatchEvent(new Event("turnline:drawn"));
 }

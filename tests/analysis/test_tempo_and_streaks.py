@@ -65,6 +65,11 @@ def test_each_way_that_a_streak_ends():
     assert split(report["turns"][2]) == (2, 2, 0, 0, None)
 
 
+def test_an_agent_that_had_not_answered_its_last_call_had_not_finished():
+    report = report_of(user(0, "First task"), shell(0, 5, "ls"), user(9, "Second task"), agent(9, 12))
+    assert ([s["ended_by"] for s in report["streaks"]], report["interventions"]) == (["queued", "finished"], [])
+
+
 def test_the_harness_ends_no_streak_and_the_idle_time_before_it_is_not_work():
     report = report_of(
         user(0, "Build it"), agent(0, 10), user(100, "Background task completed", synthetic=True), agent(100, 105)

@@ -132,7 +132,7 @@ def test_a_subagent_opens_from_its_call_and_shows_its_events_on_the_parent(store
     ]
     assert f'href="{child.get_absolute_url()}"' in browser.get(parent.get_absolute_url()).text
     assert f'href="{parent.get_absolute_url()}"' in browser.get(child.get_absolute_url()).text
-    deletion.delete_session(child)
+    deletion.delete_sessions([child])
     assert report(parent)["server_events"] == []
 
 

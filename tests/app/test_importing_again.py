@@ -93,7 +93,7 @@ def test_a_session_deleted_while_it_is_rebuilt_stays_deleted(ready, monkeypatch,
 
     def fill_then_delete(*arguments):
         findings = fill(*arguments)
-        deletion.delete_session(ready)
+        deletion.delete_sessions([ready])
         return findings
 
     monkeypatch.setattr(ingest, "_fill", fill_then_delete)

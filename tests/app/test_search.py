@@ -191,7 +191,7 @@ def test_a_page_with_more_words_than_an_entry_holds_is_still_found(store):
     words = [hashlib.sha256(str(number).encode()).hexdigest()[:20] for number in range(70_000)]
     session = store(chat(" ".join(words)))
     assert [len(hits(word)) for word in (words[0], words[-1], "absent")] == [1, 1, 0]
-    deletion.delete_session(session)
+    deletion.delete_sessions([session])
     assert not index_holds("z" * 20)
 
 
@@ -217,7 +217,7 @@ def test_a_shared_page_outlives_the_session_that_it_came_from(store, monkeypatch
 
     def fill_then_delete(*arguments):
         findings = fill(*arguments)
-        deletion.delete_session(first)
+        deletion.delete_sessions([first])
         return findings
 
     monkeypatch.setattr(ingest, "_fill", fill_then_delete)
@@ -230,7 +230,7 @@ def test_deleting_a_session_leaves_none_of_its_tokens(store, ready):
     store(chat("zqxjkvbwy"))
     session = store(chat("zqxjkvbwy", "qqwwzzkkj"))
     assert index_holds("zqxjkvbwy") and index_holds("qqwwzzkkj")
-    deletion.delete_session(session)
+    deletion.delete_sessions([session])
     assert not index_holds("zqxjkvbwy") and not index_holds("qqwwzzkkj")
     assert (TranscriptPage.objects.count(), hits("Killed")[0].session_id) == (1, ready.pk)
 

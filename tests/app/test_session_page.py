@@ -1,9 +1,13 @@
 import re
+from datetime import timedelta
 from html import unescape
 
 import pytest
 
+from sessions_app import access, generations, ingest
 from sessions_app.demos.long_session import long_session
+from sessions_app.generations import load_findings
+from sessions_app.models import Session, Upload
 from tests.exports import agent, call, export, user
 from tests.samples import DEMOS, FIXTURES, shared
 
@@ -110,3 +114,31 @@ def test_a_mangled_address_still_opens(browser, ready, value):
     names = ("step", "from", "to", "axis", "tz", "width", "page", "show", "sort", "first", "last", "since", "q")
     for part in ("", "chart", "card", "moments", "transcript", "step"):
         get(browser, ready, part, **dict.fromkeys(names, value))
+
+
+@pytest.mark.parametrize("findings_were_cached", [False, True])
+def test_a_page_survives_its_session_switching_under_it(browser, ready, monkeypatch, findings_were_cached):
+    reading_of, switched = access.reading_of, []
+
+    def then_switch(*arguments):
+        reading = reading_of(*arguments)
+        if not switched:
+            switched.append(ingest.rebuild(ready.pk))
+            if findings_were_cached:
+                reading.findings = load_findings(Session.objects.get().generation)
+            else:
+                generations._load.cache_clear()
+        return reading
+
+    monkeypatch.setattr(access, "reading_of", then_switch)
+    response = browser.get(ready.get_absolute_url(), follow=True)
+    assert ([status for _, status in response.redirect_chain], "54525 Killed" in response.text) == ([307], True)
+
+
+def test_a_waiting_upload_says_when_no_worker_is_running(browser, owner, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    upload = Upload.objects.create(owner=owner, name="a.json")
+    Upload.objects.update(created_at=upload.created_at - timedelta(minutes=1))
+    assert "No worker is running" in browser.get(f"/upload/{upload.pk}/").text
+    (tmp_path / "worker.alive").touch()
+    assert "No worker is running" not in browser.get(f"/upload/{upload.pk}/").text

@@ -226,7 +226,7 @@ def test_a_deleted_session_comes_back_only_when_its_log_changes(put, running_ope
     log.write_text(claude_line(0, "hello"))
     sync()
     for session in Session.objects.all():
-        deletion.delete_session(session)
+        deletion.delete_sessions([session])
     insert(running_opencode, load(OLD[3]), "session")
     running_opencode.commit()
     assert (sync()[-1], Session.objects.count()) == ("1 added and 3 unchanged.", 1)

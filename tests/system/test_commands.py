@@ -28,6 +28,11 @@ def test_a_log_cannot_drive_the_terminal(turnline, tmp_path):
     assert ("\x1b" in printed, "[bold]x[/nope]" in printed, "[red]" in printed) == (False, True, True)
 
 
+def test_a_terminal_without_unicode_still_gets_its_report(tmp_path):
+    log = write(tmp_path / "a.json", export(user(0, "继续"), agent(0, 1)))
+    assert "go-ahead" in Turnline(tmp_path, PYTHONIOENCODING="ascii").run("report", log).stdout
+
+
 @pytest.mark.parametrize("command", ["report", "import"])
 def test_nothing_read_is_one_clear_line(turnline, tmp_path, command):
     (tmp_path / "empty.json").touch()

@@ -38,6 +38,7 @@ def test_serve_works_and_takes_its_worker_with_it(tmp_path, ending):
         assert upload(turnline)["status"] == "done"
         worker = worker_of(serve)
         assert worker
+        wait_for((turnline.data / "worker.alive").exists, "the worker's sign of life")
         serve.send_signal(ending)
         assert serve.wait(30) == (0 if ending == signal.SIGINT else -signal.SIGKILL)
         wait_for(lambda: all(group != worker for _, group in processes().values()), "the worker to end")

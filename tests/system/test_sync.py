@@ -7,14 +7,14 @@ from contextlib import closing
 import pytest
 
 from tests.analysis.readers.test_opencode_database import OLD, SCHEMA, insert, load
-from tests.app.test_sync import CLAUDE, OPENCODE, VARIABLES, claude_line
+from tests.app.test_sync import CLAUDE, OPENCODE, claude_line
 from tests.services import Turnline, wait_for
 from tests.system.test_stacks import processes
 
 
 @pytest.fixture
 def turnline(tmp_path):
-    return Turnline(tmp_path, **dict.fromkeys(VARIABLES, ""))
+    return Turnline(tmp_path)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from analysis import limits
 from analysis.readers.plain.messages import ROLES
+from analysis.terminal import without_terminal_codes
 
 _KINDS = {
     **ROLES,
@@ -35,7 +36,7 @@ _MARKER = re.compile(
 _FOUND_TIME = re.compile(_TIME)
 _FOUND_NUMBER = re.compile(rf"{_LABEL}(\d{{1,9}})", re.IGNORECASE)
 _SPEAKER_DETAIL = re.compile(rf"(?:[ ,:|·()@-]|{_FACT}|queued|harness|aborted|error)*+", re.IGNORECASE)
-_WRAPPER = re.compile(r"</?conversation_data\b[^<>]*>|\x1b\[[\d;]*m")
+_WRAPPER = re.compile(r"</?conversation_data\b[^<>]*>")
 _RULE = re.compile(r"[-=_*]{3,}")
 _LONGEST_FENCE = 2000  # lines
 
@@ -74,7 +75,9 @@ def marker_in(line: str) -> Block | None:
 
 def bare(lines: Iterable[str]) -> Iterator[str]:
     """Without terminal colours, or the wrappers that some tools put around each message, or around them all."""
-    return (_WRAPPER.sub("", line) if "conversation_data" in line or "\x1b" in line else line for line in lines)
+    return (
+        _WRAPPER.sub("", line) if "conversation_data" in line else line for line in map(without_terminal_codes, lines)
+    )
 
 
 def blocks_in(lines: Iterable[str]) -> Iterator[Block]:

@@ -8,6 +8,7 @@ from analysis.readers.fields import Json, string
 from analysis.server.logs.machine import Message, machine_entries
 from analysis.server.logs.model import Entry
 from analysis.server.logs.reading import Reading
+from analysis.terminal import without_terminal_codes
 
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
 ISO = rf"\d{{4}}[-/]\d\d[-/]\d\d[T ]{_CLOCK}(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
@@ -86,5 +87,5 @@ def _field(value: Any) -> str:
     if not isinstance(value, list) or not value:
         return string(value)
     if all(type(item) is int and 0 <= item < 256 for item in value):
-        return re.sub(r"\x1b\[[\d;]*m|\0", "", bytes(value).decode(errors="replace"))
+        return without_terminal_codes(bytes(value).decode(errors="replace")).replace("\0", "")
     return _field(value[0])
