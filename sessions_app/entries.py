@@ -35,6 +35,10 @@ class CallEntry:
     subagent_url: str = ""
 
     @property
+    def name(self) -> str:
+        return self.call.name.rpartition("__")[2] or self.call.name  # an MCP tool's name ends a long prefix
+
+    @property
     def status(self) -> str:
         return _STATUSES.get(self.call.status) or (f"exit {self.call.exit_code}" if self.call.exit_code else "")
 

@@ -3,6 +3,13 @@ import pytest
 from sessions_app.redaction import Redactor
 
 RANDOM = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4"
+CONTEXTS = [
+    *[("DB_PASSWORD=", ""), ("Uid=sa;Pwd=", ";"), ("  pass: ", "\n"), ("**Password:** ", ""), ("requirepass ", "")],
+    *[("docker login -u a -p ", " r.io"), ("redis-cli -a ", " ping"), ("echo '", "' | sudo -S ls")],
+    *[("the root password is ", "."), ("login bob password ", ""), ("<password>", "</password>")],
+    *[("WITH PASSWORD '", "';"), ("IDENTIFIED BY '", "';"), ("define('DB_PASSWORD', '", "');")],
+    *[("- name: DB_PASSWORD\n  value: ", "\n"), ("postgres://app:", "@db/x")],
+]
 
 
 def redacted(text, *terms):
@@ -22,6 +29,7 @@ def redacted(text, *terms):
         ("AWS_SECRET_ACCESS_KEY=", "wJal/K7MDENG+bPxRfiCY", ""),
         ("password: ", "hunter2", "\nuser: a"),
         ("PGPASSWORD=", "p@ss.w0rd!", " psql"),
+        ("DB_PASSWORD=", "ab;cd", ";PORT=1"),
         ("DB_PASS=", "my.secret", ""),
         ("MYSQL_PWD=", "s3cr3t", " mysql"),
         ('{"password": "', "two words", '"}'),
@@ -33,6 +41,12 @@ def redacted(text, *terms):
         ("vllm serve m --api-key ", "letmein", " --port 1"),
         ("sshpass -p ", "hunter2", " ssh a"),
         ("mysql -u root -p", "hunter2", " db"),
+        *[(before, "Xy7(abc!9", after) for before, after in CONTEXTS],
+        ("password: ", "correct horse battery", "\nuser: a"),
+        *[(before, RANDOM, "") for before in ("STRIPE_KEY: ", "ENV API_TOKEN ", "client-key-data: ", "wandb login ")],
+        *[(before, RANDOM, '"') for before in ('OPENAI_KEY = "', 'api_key: str = "', '{"auth":"', 'stripe_key="')],
+        ("aws configure set aws_secret_access_key ", RANDOM, ""),
+        ("https://chat.example/bot", f"123456789:{RANDOM}", "/getMe"),
         ("curl -u admin:", "hunter2", " localhost"),
     ],
 )
@@ -62,8 +76,10 @@ def test_personal_details_and_private_keys(text, expected):
     [
         "max_tokens=4096 tokenizer=llama token = next(stream) eos_token: '<|endoftext|>'",
         "api_key = os.environ['KEY']; password: str; PASSWORD=$DB_PASSWORD; token = self.token",
-        "test private_key::tests::is_safe ... ok; token: CancellationToken; apiKey: parsed.apiKey,",
+        "--- PASS: TestLogin; test private_key::tests::is_safe ... ok; token: CancellationToken; apiKey: parsed.apiKey,",
         "-" * 100_000 + " private key " + "eyJ" * 30_000,
+        "the password is required; the token rid=1f2e3d4c5b6a expired; a pass over gpu1-east; ['password', 'user']",
+        "http://localhost:3000/users/me@latest cache_key = 'users' bypass=1 docker run -p 80:80 mysql",
         "git@github.com:a/b.git react@18.2.0 getty@tty1.service task-runner-for-long-jobs",
         "3 passed, commit 9c41e07a9c41e07a9c41e07a9c41e07a9c41e07a, /dev/shm",
     ],
@@ -80,3 +96,9 @@ def test_own_terms_are_literal_and_ignore_case():
 def test_a_part_hides_what_the_whole_would():
     text = f"Killed: run --api-key {RANDOM} now"
     assert Redactor().redact(text, 0, 26) == "Killed: run --api-key [secret]"
+
+
+def test_a_password_before_a_host_name_is_listed_as_a_password():
+    redactor = Redactor()
+    redactor.redact("postgres://app:hunter2@db.internal/x")
+    assert {kind: list(found) for kind, found in redactor.found.items()} == {"password": ["hunter2"]}

@@ -23,6 +23,8 @@ NESTING = 4  # archives inside one another
 _OTHER_ARCHIVES = re.compile(rb"BZh[1-9]1AY&SY|\xfd7zXZ\x00|7z\xbc\xaf\x27\x1c|Rar!\x1a\x07")
 _COMPRESSED = re.compile(rb"\x1f\x8b|\x28\xb5\x2f\xfd")
 
+NOT_A_LOG = f"This is not a log that Turnline knows. {registry.ACCEPTED}"
+
 
 @contextmanager
 def find_logs(
@@ -119,14 +121,13 @@ class _Search:
         found += self._tree.logs(self._scratch)
         for reader, files in self._recognised.items():
             found += [Log(reader, group) for group in self._sessions_of(reader, files)]
-        unknown = f"This is not a log that Turnline knows. {registry.ACCEPTED}"
         # A reason of its own comes first, since the first is the one shown when nothing was read.
         return [
             *sorted((log for log in found if isinstance(log, Log)), key=attrgetter("name")),
             *self._skipped,
             *(log for log in found if isinstance(log, Skipped)),
             *self._companions.left_over(),
-            *(Skipped(file.name, unknown) for file in self._unknown),
+            *(Skipped(file.name, NOT_A_LOG) for file in self._unknown),
         ]
 
     @contextmanager

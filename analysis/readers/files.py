@@ -19,6 +19,7 @@ from analysis.errors import LimitError, LogError
 
 CHUNK = 2**18
 HEAD = 2**16
+_ACCENTED_LETTER = re.compile(rb"[A-Za-z][\xc0-\xfc][A-Za-z\xc0-\xfc]")
 GZIP = b"\x1f\x8b"
 ZSTD = b"\x28\xb5\x2f\xfd"
 _ZSTD_FRAME = re.compile(re.escape(ZSTD) + rb"|[\x50-\x5f]\x2a\x4d\x18")  # pzstd starts with a skippable frame
@@ -210,4 +211,11 @@ def _encoding(start: bytes) -> str:
         return "utf-16-le"
     if even.count(0) > 0.7 * len(even) and odd.count(0) < 0.1 * len(odd):
         return "utf-16-be"
-    return "utf-8-sig"
+    return "cp1252" if _is_windows_text(start) else "utf-8-sig"
+
+
+def _is_windows_text(start: bytes) -> bool:
+    """As Excel saves a CSV: accented letters, none of them in UTF-8. JSON is UTF-8 even when it is damaged."""
+    if start.isascii() or start.lstrip().startswith((b"{", b"[{")) or not _ACCENTED_LETTER.search(start):
+        return False
+    return start.decode(errors="ignore").isascii()

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 from django.http import HttpRequest
 from ninja import Router, Schema, Status
 
+from analysis.errors import LogError
 from sessions_app import access
 from sessions_app.addresses import for_others
 from sessions_app.models import Share
@@ -53,11 +54,13 @@ def _shown(request: HttpRequest, share: Share) -> dict[str, object]:
 
 @router.post("/sessions/{int:session_id}/shares", response={201: StoredShare})
 def create_share(request: HttpRequest, session_id: int, scope: NewShare = NewShare()) -> Status[dict[str, object]]:  # noqa: B008
-    """Make a link. By default it has every step, tool output and the notes in its range, and is redacted.
+    """Make a link. By default it has every step, tool output and your notes in its range, and is redacted.
 
     A long range takes a worker a little while; until it is `ready`, the link says that it is being prepared.
     """
     session = access.own_session(request, session_id)
+    if request.GET:  # ignoring a range given there would share everything
+        raise LogError("Give the share's scope as a JSON body, not in the address.")
     if scope.expires_at and scope.expires_at.tzinfo is None:
         scope.expires_at = scope.expires_at.replace(tzinfo=UTC)
     share = links.draft(session, links.Scope(**scope.model_dump()))

@@ -68,7 +68,7 @@ def draw_shifts(canvas: Canvas, findings: Findings) -> None:
     floor = canvas.lane(height, "Shift") + height
     scored = {m.step: m for m in findings.moments if m.is_input and m.shift.percentile is not None}
     if not scored:
-        note = "Too few tool calls around any message to measure a shift"
+        note = "No message by a person has enough work on both sides to compare"
         canvas.label((frame.low + frame.high) / 2, floor - height / 2, note, MUTED)
         return
 

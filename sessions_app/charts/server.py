@@ -32,7 +32,7 @@ def draw_servers(canvas: Canvas, findings: Findings) -> None:
     frame = canvas.frame
     if not findings.incidents:
         top = canvas.lane(22, "Server")
-        canvas.label((frame.low + frame.high) / 2, top + 11, "No server events in this session", MUTED)
+        canvas.label((frame.low + frame.high) / 2, top + 11, "No server events in these messages", MUTED)
         return
     own_lanes = findings.targets[: MOST_LANES + (len(findings.targets) == MOST_LANES + 1)]
     names = {target.name for target in own_lanes}

@@ -8,6 +8,7 @@ _SESSION = "ses_demo_long_session"
 _START = 1_793_696_400  # a November morning
 _LAUNCH = "ssh gpu1 'nohup python -m sglang.launch_server --port 30000 --{flag} > /var/log/sglang.log 2>&1 &'"
 _HEALTH = "curl -s -o /dev/null -w '%{http_code}' http://gpu1:30000/health"
+_ABORTED = "\n\n<shell_metadata>\nUser aborted the command\n</shell_metadata>"
 # What is asked for, the file that it concerns, its launch flag, and its words.
 _TOPICS = (
     ("Turn on speculative decoding", "draft_head.py", "speculative-steps 3", "draft acceptance verify tree topk"),
@@ -106,7 +107,9 @@ class _Script:
     def aborted_poll(self) -> None:
         self.launch()
         aborted = {"error": {"name": "MessageAbortedError"}}
-        self.shell("Polling until it answers.", f"until {_HEALTH}; do sleep 30; done", "000\n000", 75, **aborted)
+        self.shell(
+            "Polling until it answers.", f"until {_HEALTH}; do sleep 30; done", "000\n000" + _ABORTED, 75, **aborted
+        )
         self.say("", after=9)
         self.come_up()
 

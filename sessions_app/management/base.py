@@ -29,6 +29,16 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
+            self._prepare()
+            return super().execute(*args, **options)
+        except CommandError as error:
+            if not self._called_from_command_line:  # type: ignore[attr-defined]
+                raise
+            self.stderr.write(f"turnline: {error}")  # Django would put the class's name in front
+            raise SystemExit(1) from error
+
+    def _prepare(self) -> None:
+        try:
             with data_folder.locked(settings.DATA_DIR):
                 executor = MigrationExecutor(connection)
                 if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -36,7 +46,6 @@ class Command(BaseCommand):
                 self.owner = accounts.owner()
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {str(error).splitlines()[0]}") from error
-        return super().execute(*args, **options)
 
 
 def end_with_parent() -> None:

@@ -1,6 +1,7 @@
 """The two searches. The index nominates pages, and only their own text decides."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -30,8 +31,13 @@ class _Match(NamedTuple):
     field: Field
 
 
-def across(sessions: QuerySet[Session], query: str, *, limit: int = 50, offset: int = 0) -> Results:
-    """Steps and notes: the most recently active session first, then by step. A note follows its step."""
+def across(
+    sessions: QuerySet[Session], query: str, *, limit: int = 50, offset: int = 0, per_session: int | None = None
+) -> Results:
+    """Steps and notes: the most recently active session first, then by step. A note follows its step.
+
+    `per_session` caps the steps taken from each, so that one long session does not fill every page of results.
+    """
     terms = terms_of(query)
     if not (tokens := _tokens(terms)):
         return Results([], more=False)
@@ -44,7 +50,7 @@ def across(sessions: QuerySet[Session], query: str, *, limit: int = 50, offset: 
     def order(match: _Match) -> tuple[int, int]:
         return ranks.get(match.session_id, -1), -1 if match.step is None else match.step
 
-    matches = heapq.merge(_in_pages(pages, terms), sorted(_in_notes(scope, terms), key=order), key=order)
+    matches = heapq.merge(_in_pages(pages, terms, per_session), sorted(_in_notes(scope, terms), key=order), key=order)
     return _results(matches, terms, limit, offset)
 
 
@@ -65,15 +71,20 @@ def _tokens(terms: Sequence[Term]) -> set[Token]:
     return {token for term in terms for token in term.tokens}
 
 
-def _in_pages(pages: Sequence[tuple[int | None, int]], terms: Sequence[Term]) -> Iterator[_Match]:
-    """`pages` holds the id of each one's session, then its own."""
-    for start in range(0, len(pages), _PAGES_AT_ONCE):
-        batch = pages[start : start + _PAGES_AT_ONCE]
+def _in_pages(
+    pages: Sequence[tuple[int | None, int]], terms: Sequence[Term], most: int | None = None
+) -> Iterator[_Match]:
+    """`pages` holds the id of each one's session, then its own. A session gives up to `most` matches."""
+    given: Counter[int | None] = Counter()
+    wanted = (page for page in pages if given[page[0]] != most)
+    while batch := list(islice(wanted, _PAGES_AT_ONCE)):
         fetched = TranscriptPage.objects.in_bulk([page_id for _, page_id in batch])
         for session_id, page_id in batch:
-            if page := fetched.get(page_id):  # else it was replaced or deleted a moment ago
+            # A page that is missing was replaced or deleted a moment ago.
+            if given[session_id] != most and (page := fetched.get(page_id)):
                 for number, step in enumerate(page.steps(), page.first_step):
-                    if field := best_field(fields_of(step), terms):
+                    if given[session_id] != most and (field := best_field(fields_of(step), terms)):
+                        given[session_id] += 1
                         yield _Match(session_id, number, field)
 
 

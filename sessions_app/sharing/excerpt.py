@@ -51,7 +51,8 @@ def make(share_id: int) -> None:
 def _write_steps(share: Share, whole: Findings, generation: Generation, redactor: Redactor) -> Findings:
     source, steps = share.session.generation, range(share.first_step, share.last_step + 1)
     if share.redact:
-        for _, step in transcript.read_range(source, steps[0], steps[-1]):
+        # From all of the session, or a narrow share would show what a wide one hides.
+        for _, step in transcript.read_range(source, 0, whole.outline.steps[-1]):
             redactor.learn(without_terminal_codes("\n".join(texts_of(step))))
 
     pages, keeper = transcript.PageWriter(generation, steps[0]), StepFilter(share, redactor)

@@ -16,6 +16,7 @@ from sessions_app.phrases import clipped
 from sessions_app.sharing import excerpt
 
 AT_ONCE_UP_TO = 1500  # steps; a longer excerpt is left to a worker
+SCANNED_AT_ONCE = 20_000  # and so is any from a longer session, all of which redaction reads
 MOST_TERMS = 200
 
 
@@ -29,7 +30,7 @@ class Scope:
     reasoning: bool = False
     redact: bool = True
     terms: list[str] = field(default_factory=list)
-    note_ids: list[int] | None = None  # by default, those that lie wholly in the range
+    note_ids: list[int] | None = None  # by default, the owner's own that lie wholly in the range
     opening: dict[str, Any] = field(default_factory=dict)
     expires_at: datetime | None = None
 
@@ -61,7 +62,7 @@ def draft(session: Session, scope: Scope) -> Share:
         opening=scope.opening,
         expires_at=scope.expires_at,
     )
-    if last - first < AT_ONCE_UP_TO:
+    if last - first < AT_ONCE_UP_TO and len(outline.steps) <= SCANNED_AT_ONCE:
         excerpt.make(share.pk)
         share.refresh_from_db()
     else:
@@ -71,7 +72,8 @@ def draft(session: Session, scope: Scope) -> Share:
 
 def notes_within(session: Session, steps: range) -> list[int]:
     everything = len(steps) == session.generation.totals.steps
-    placed = [note for note in notes.placed(session) if note.gone_quote is None]
+    own = set(session.notes.filter(author=session.owner_id).values_list("pk", flat=True))
+    placed = [note for note in notes.placed(session) if note.gone_quote is None and note.id in own]
     return [note.id for note in placed if everything or (note.step in steps and note.last_step in steps)]
 
 

@@ -4,7 +4,7 @@ import base64
 import hashlib
 from datetime import tzinfo
 from functools import partial
-from itertools import product
+from itertools import accumulate, product
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from django.contrib.staticfiles import finders
 from django.template.loader import get_template, render_to_string
 
 from sessions_app import page_context, transcript
-from sessions_app.charts.axes import axes_of
+from sessions_app.charts.axes import Axis, axes_of
 from sessions_app.charts.timeline import timeline
 from sessions_app.entries import entry_of
 from sessions_app.moment_list import ORDERS, SHOWS, Item, listing
@@ -64,8 +64,16 @@ def _contents(reading: Reading, zone: tzinfo) -> dict[str, Any]:
         "cards": [html("card", **page_context.card(reading, step)) for step in steps],
         "items": [html("moments", items=[item]) for item in items],
         "lists": lists,
+        "places": {axis: _places(reading, axis) for axis in axes_of(reading.findings)},
         "figures": {axis: _levels(reading, axis, zone) for axis in axes_of(reading.findings)},
     }
+
+
+def _places(reading: Reading, name: str) -> list[float]:
+    """Where each step begins on an axis, and then where the last one ends."""
+    axis = Axis(reading.findings, name)
+    begins = (axis.span(step, step, None, None)[0] for step in reading.steps)
+    return [round(place, 2) for place in accumulate([*begins, axis.extent[1]], max)]
 
 
 def _levels(reading: Reading, axis: str, zone: tzinfo) -> list[dict[str, Any]]:

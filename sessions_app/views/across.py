@@ -20,6 +20,7 @@ from sessions_app.views import parameters
 
 PAGE = 50
 _WORDS_OFFERED = 40
+_HITS_A_SESSION = 5
 
 
 def sessions_asked_for(request: HttpRequest) -> QuerySet[Session]:
@@ -113,7 +114,11 @@ def _shares(amounts: dict[str, Any]) -> list[tuple[str, float, float]]:
 def search_page(request: HttpRequest) -> HttpResponse:
     text, page = parameters.search_text(request.GET), parameters.within(request.GET, "page", range(1, 201)) or 1
     sessions = sessions_asked_for(request)
-    results = search.across(sessions, text, limit=PAGE, offset=(page - 1) * PAGE) if text else None
+    results = (
+        search.across(sessions, text, limit=PAGE, offset=(page - 1) * PAGE, per_session=_HITS_A_SESSION)
+        if text
+        else None
+    )
     hits = results.hits if results else []
     by_id = sessions.in_bulk({hit.session_id for hit in hits})
     context = {

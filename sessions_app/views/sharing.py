@@ -40,7 +40,9 @@ def share_dialog(request: HttpRequest, session_id: int) -> HttpResponse:
         "most": steps[-1],
         "opening": _opening(request.GET),
         "notes": [note for note in notes.placed(session) if note.gone_quote is None],
-        "chosen": links.notes_within(session, range(first, last + 1)),
+        # The range can still be changed, and whatever lies outside it is left out then.
+        "chosen": links.notes_within(session, steps),
+        "is_whole": (first, last) == (0, steps[-1]),
         "terms": ", ".join(latest.terms) if latest else "",
         "expiries": EXPIRIES,
     }

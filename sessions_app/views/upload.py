@@ -8,6 +8,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from analysis import limits
 from analysis.errors import LimitError, LogError
+from analysis.readers.discovery import NOT_A_LOG
 from sessions_app import access, uploads
 from sessions_app.models import Upload
 from sessions_app.receiving import received_files
@@ -38,10 +39,16 @@ def _progress(request: HttpRequest, upload: Upload) -> HttpResponse:
     sessions = access.readable_sessions(request).in_bulk(upload.session_ids[:500])
     if upload.is_demo and sessions and _is_htmx(request):
         return HttpResponseClientRedirect(sessions.popitem()[1].get_absolute_url() if len(sessions) == 1 else "/")
+    skipped = [outcome for outcome in upload.outcomes if not outcome["session"]]
+    # A folder holds many files that are no logs. They must not bury a log that failed.
+    strangers = [outcome["file"] for outcome in skipped if outcome["reason"] == NOT_A_LOG]
+    folded = len(strangers) > 3
     context = {
         "upload": upload,
         "stored": [(o, sessions[o["session"]]) for o in upload.outcomes if o["session"] in sessions],
-        "skipped": [outcome for outcome in upload.outcomes if not outcome["session"]],
+        "skipped": [outcome for outcome in skipped if outcome["reason"] != NOT_A_LOG or not folded],
+        "folded": strangers if folded else [],
+        "not_a_log": NOT_A_LOG,
         "unlisted": max(0, len(upload.session_ids) - 500),
         "waiting_long": upload.status == Upload.Status.QUEUED and timezone.now() - upload.created_at > _SLOW_START,
     }

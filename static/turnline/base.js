@@ -49,8 +49,11 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
+// A field in a dialog that has just closed keeps the focus for a moment.
+const isTyping = ({ ctrlKey, metaKey, altKey, target }) =>
+  ctrlKey || metaKey || altKey || target.closest("input, textarea, select, dialog")?.checkVisibility();
+
 // "/" searches the page's own session if it has one, and otherwise all of them.
-const isTyping = (event) => event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select, dialog[open]");
 document.addEventListener("keydown", (event) => {
   const box = document.querySelector("#find input") ?? document.querySelector("input[type=search]");
   if (event.key !== "/" || isTyping(event) || !box) return;

@@ -31,7 +31,11 @@ parts.figure = async ({ axis, from, to, width }) => {
   const wanted = width * (isZoomed ? (high - low) / (to - from) : 1);
   const figure = structuredClone(levels.findLast((level) => level.width <= wanted * 1.25) ?? levels[0]);
   if (isZoomed) figure.layout.xaxis.range = [Number(from), Number(to)];
-  Object.assign(figure.layout.meta, { steps: null, ranges: {} }); // they describe the whole, not this stretch
+  // As drawn, these describe the whole timeline, not the stretch in view.
+  const { meta, xaxis } = figure.layout;
+  const [first, last] = xaxis.range.map((edge) => Math.max(0, contents.places[meta.axis].slice(0, -1).findLastIndex((place) => place <= edge)));
+  meta.steps = [first + contents.firstStep, last + contents.firstStep];
+  for (const [name, places] of Object.entries(contents.places)) meta.ranges[name] = [places[first], places[last + 1]];
   return figure;
 };
 

@@ -3,18 +3,24 @@ const story = byId("story");
 const chapters = [...(story?.querySelectorAll(".note") ?? [])];
 let chapter = 0;
 
+// A share can open at a moment that no note is on. "Next" then leads to the note that is showing.
+const isAway = () => chapters[chapter].dataset.at && chapters[chapter].dataset.at !== selectedStep() && !story.dataset.begun;
+
 function showChapter(number) {
   chapter = number;
   chapters.forEach((note, position) => (note.hidden = position !== number));
   byId("story-place").textContent = `Note ${number + 1} of ${chapters.length}`;
-  for (const button of story.querySelectorAll("[data-turn]")) button.disabled = !chapters[number + Number(button.dataset.turn)];
+  const [previous, next] = story.querySelectorAll("[data-turn]");
+  [previous.disabled, next.disabled] = [number === 0, number === chapters.length - 1 && !isAway()];
 }
 
 if (story) {
   showChapter(Math.max(0, chapters.findIndex((note) => note.dataset.at === selectedStep())));
   story.addEventListener("click", ({ target }) => {
     if (!target.dataset.turn) return;
-    showChapter(chapter + Number(target.dataset.turn));
+    const turn = isAway() ? 0 : Number(target.dataset.turn);
+    story.dataset.begun = "yes";
+    showChapter(chapter + turn);
     if (chapters[chapter].dataset.at) select(chapters[chapter].dataset.at);
   });
 }

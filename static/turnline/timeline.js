@@ -32,7 +32,7 @@ async function draw({ again = false } = {}) {
   if (first) listen();
   for (const button of session.querySelectorAll("[data-axis]")) button.ariaPressed = button.dataset.axis === drawn.meta.axis;
   for (const button of session.querySelectorAll('[data-pan], [data-zoom]:not([data-zoom^="0"])')) button.disabled = !zoomed();
-  byId("zoom-hint").textContent = zoomed() && drawn.meta.steps ? `#${drawn.meta.steps.join("–")}` : touch ? "" : "drag to zoom";
+  byId("zoom-hint").textContent = zoomed() ? `#${drawn.meta.steps.join("–")}` : touch ? "" : "drag to zoom";
   timeline.dataset.drawn = key;
   document.dispatchEvent(new Event("turnline:drawn"));
 }
@@ -71,7 +71,7 @@ session.querySelector(".toolbar").addEventListener("click", ({ target }) => {
   const [low, high] = timeline.layout.xaxis.range;
   const span = high - low;
   if (axis) {
-    const [from, to] = (zoomed() && drawn.meta.ranges[axis]) || [null, null];
+    const [from, to] = zoomed() ? drawn.meta.ranges[axis] : [null, null];
     navigate({ axis, from, to });
   } else if (pan) {
     zoomTo(low + (pan * span) / 2, high + (pan * span) / 2);

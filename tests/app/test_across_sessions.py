@@ -194,3 +194,10 @@ def test_search_opens_at_the_step_with_its_hit_marked(api, browser, ready):
     ]
     chart = browser.get(ready.get_absolute_url() + "chart", {"q": "Killed"}).json()
     assert next(trace["customdata"] for trace in chart["data"] if trace.get("name") == "hits") == [[10], [12]]
+
+
+def test_one_long_session_does_not_fill_the_search_page(browser, store):
+    store(daily(0))
+    store(export(*(user(DAY + n, "Work again") for n in range(300))))
+    hits = browser.get("/search/", {"q": "work again"}).context["hits"] + browser.get("/search/?q=work").context["hits"]
+    assert list(Counter(session.source_id for session, _ in hits).items()) == [("ses_test", 10), ("ses_0", 5)]

@@ -111,6 +111,12 @@ def test_a_log_that_misses_the_session_says_so_until_its_clock_is_moved(api, rea
     assert [(log["events"], log["warnings"], log["zone"]) for log in logs(api, ready)] == [(1, [], "UTC")]
 
 
+def test_a_csv_in_excels_own_encoding_keeps_its_letters(api, ready, report):
+    file = SimpleUploadedFile("a.csv", "time;kind;text\r\n2026-12-25 04:35:00Z;crash;Größe\r\n".encode("cp1252"))
+    api.post(f"/api/v1/sessions/{ready.pk}/server-logs", {"file": file})
+    assert "Größe" in next(e["evidence"] for e in report(ready)["server_events"] if e["origin"] == "a.csv")
+
+
 def test_a_file_that_is_no_server_log_fails_and_is_not_kept(api, ready, work, stored_files):
     assert "not a time zone" in attach(api, ready, OOM, zone="Mars").json()["detail"]
     attach(api, ready, json.dumps({"token": "secret"}))

@@ -4,6 +4,7 @@ from datetime import timedelta
 from html import unescape
 
 import pytest
+from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
@@ -105,6 +106,22 @@ def test_a_search_in_a_share_confirms_no_hidden_word(api, planted):
 
     assert found("visible reply")
     assert [text for text in OUTSIDE + SECRETS if found(text)] == []
+
+
+def test_a_secret_that_only_an_earlier_step_gives_away_is_hidden_too(api, browser, planted):
+    reached = everything_reachable(share_of(api, planted, first_step=7, last_step=7), browser)
+    assert ("login with [secret]" in reached, "tr0ub4dor" in reached, "lovelace" in reached) == (True, False, False)
+
+
+def test_a_scope_in_the_address_is_refused_not_ignored(api, ready):
+    response = api.post(f"/api/v1/sessions/{ready.pk}/shares?first_step=3", {}, content_type="application/json")
+    assert (response.status_code, Share.objects.count()) == (400, 0)
+
+
+def test_a_teammates_note_is_shared_only_if_picked(api, browser, ready):
+    note = notes.add(ready, User.objects.create_user("teammate"), "Between us", 11, None)
+    assert f'value="{note.pk}" checked' not in browser.get(ready.get_absolute_url() + "share").text
+    assert [len(share_of(api, ready, **scope).notes) for scope in ({}, {"note_ids": [note.pk]})] == [0, 1]
 
 
 def test_figures_count_the_range_alone(api, planted):

@@ -42,6 +42,14 @@ def test_a_bad_file_fails_alone_and_is_not_kept(browser, work, stored_files):
     assert [path.name for path in stored_files()] == ["0.zst"]
 
 
+def test_a_log_that_failed_is_not_folded_away_among_other_files(browser, work):
+    files = [file("ready.json"), file("empty.json", b""), *(file(f"{n}.txt", b"buy milk") for n in range(7))]
+    status = browser.post("/upload/", {"file": files}).url
+    work()
+    shown, _, folded = browser.get(status).text.partition("<details")
+    assert ("empty.json" in shown, "7 files skipped" in folded, "6.txt" in folded) == (True, True, True)
+
+
 def test_an_upload_with_no_session_is_failed(api, work, stored_files):
     accepted = send(api, file("empty.json", b"")).json()
     work()

@@ -96,12 +96,14 @@ def test_13000_messages_open_lightly_at_any_step(page, turnline, long_export):
 
     page.get_by_label("Search all sessions").fill("zebrafinch")
     page.keyboard.press("Enter")
-    page.locator(".hit").click()
+    page.locator(".hit", has_text="zebrafinch").click()
     wait_for_chart(page)
     expect(page.locator("#transcript .selected")).to_have_id(f"step-{last - 1}")
     page.locator("#transcript .selected summary").click()
     expect(page.locator("#transcript .selected .output")).to_contain_text("zebrafinch")
 
+    page.goto(address)
+    wait_for_chart(page)
     click_mark(page, "interventions", "aborts")
     wait_for_chart(page, "from")
     expect(page.locator("#card .headline")).to_have_text("You aborted the agent here.")
