@@ -76,7 +76,7 @@ def test_personal_details_and_private_keys(text, expected):
     [
         "max_tokens=4096 tokenizer=llama token = next(stream) eos_token: '<|endoftext|>'",
         "api_key = os.environ['KEY']; password: str; PASSWORD=$DB_PASSWORD; token = self.token",
-        "--- PASS: TestLogin; test private_key::tests::is_safe ... ok; token: CancellationToken; apiKey: parsed.apiKey,",
+        "--- PASS: TestLogin; test private_key::tests::is_safe; token: CancellationToken; apiKey: parsed.apiKey,",
         "-" * 100_000 + " private key " + "eyJ" * 30_000,
         "the password is required; the token rid=1f2e3d4c5b6a expired; a pass over gpu1-east; ['password', 'user']",
         "http://localhost:3000/users/me@latest cache_key = 'users' bypass=1 docker run -p 80:80 mysql",
