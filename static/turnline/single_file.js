@@ -33,7 +33,9 @@ parts.figure = async ({ axis, from, to, width }) => {
   if (isZoomed) figure.layout.xaxis.range = [Number(from), Number(to)];
   // As drawn, these describe the whole timeline, not the stretch in view.
   const { meta, xaxis } = figure.layout;
-  const [first, last] = xaxis.range.map((edge) => Math.max(0, contents.places[meta.axis].slice(0, -1).findLastIndex((place) => place <= edge)));
+  const begins = contents.places[meta.axis].slice(0, -1);
+  const underWayAt = (edge) => Math.max(0, begins.findLastIndex((place) => place < edge));
+  const [first, last] = [underWayAt(xaxis.range[0] + 0.001), underWayAt(xaxis.range[1])];
   meta.steps = [first + contents.firstStep, last + contents.firstStep];
   for (const [name, places] of Object.entries(contents.places)) meta.ranges[name] = [places[first], places[last + 1]];
   return figure;
