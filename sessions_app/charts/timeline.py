@@ -15,7 +15,7 @@ LEFT, RIGHT, BELOW = 104, 14, 24
 _EDGE = 14  # pixels beside the first and last mark
 _LEAST_SPAN = 0.5
 NOTE = Symbol("note", "star", VIOLET, 13)
-_VEIL = {"type": "rect", "fillcolor": SHADE, "line": {"width": 0}}
+_SHADED = {"type": "rect", "layer": "below", "fillcolor": SHADE, "line": {"width": 0}}
 HIT = Symbol("search hit", "cross", GREEN, 10)
 Flag = tuple[int, int, str]  # a note's first step, last step and opening words
 
@@ -116,7 +116,7 @@ def _draw_absences(canvas: Canvas, findings: Findings) -> None:
             dashes = {"color": "#b4bcca", "width": 1, "dash": "5px,4px"}
             canvas.shapes.append({"type": "line", "layer": "below", "line": dashes, **shape})
         else:
-            canvas.shapes.append(_VEIL | shape)
+            canvas.shapes.append(_SHADED | shape)
         text, middle = f"{duration(back - left)} away", (low + high) / 2
         half = frame.units(text_pixels(text) / 2 + 2)
         if middle + half < frame.high and all(abs(middle - other) > half + room for other, room in taken):
@@ -125,7 +125,7 @@ def _draw_absences(canvas: Canvas, findings: Findings) -> None:
 
 
 def _draw_stretches(canvas: Canvas, findings: Findings) -> None:
-    """Undone and copied steps are veiled, not hidden."""
+    """Undone and copied steps are shaded, not hidden."""
     frame, steps = canvas.frame, findings.outline.steps
     for stretch in findings.stretches:
         low, high = frame.axis.span(stretch.first_step, stretch.last_step, None, None)
@@ -133,6 +133,6 @@ def _draw_stretches(canvas: Canvas, findings: Findings) -> None:
             high = frame.axis.place(stretch.last_step + 1) if stretch.last_step < steps[-1] else frame.axis.extent[1]
         if high - low > frame.units(3) and low < frame.high and high > frame.low:
             shape = {"x0": low, "x1": high, "y0": 14, "y1": canvas.bottom - 4}
-            canvas.shapes.append(_VEIL | shape)
+            canvas.shapes.append(_SHADED | shape)
             if not findings.outline.absences:
                 canvas.label_within(low, high, 7, [stretch.mark], MUTED)

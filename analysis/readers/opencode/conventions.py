@@ -46,6 +46,9 @@ def apply_conventions(session: Session, steps: Iterator[Step]) -> Iterator[Step]
     prompt: Step | None = None  # the person's last message
     overflowed = False  # the provider refused the last request, so opencode compacts and sends it again
     for step in steps:
+        for call in step.calls:
+            if call.status == "aborted" and step.ending != "aborted":
+                call.status = "error"  # something other than the person cut it off
         if held and _is_shell_run(held, step):
             held.text, held.context = "!" + step.calls[0].subject, held.text
             held.marks = Marks(author="human", command=True, acts=[Act("shell")], reason=_SHELL_REASON)

@@ -66,7 +66,8 @@ def _fill_agent(step: Step, info: Json, parts: list[Json]) -> None:
 def _ending(step: Step, info: Json, error: Json) -> Ending | None:
     if error:
         return "aborted" if error.get("name") == "MessageAbortedError" else "error"
-    if any(call.status == "aborted" for call in step.calls):
+    # A provider's stream that breaks off "aborts" the calls in it too, but gives a reason for finishing.
+    if info.get("finish") in (None, "tool-calls") and any(call.status == "aborted" for call in step.calls):
         return "aborted"
     return finish_ending(string(info.get("finish")), unfinished=step.at is not None and step.ended is None)
 

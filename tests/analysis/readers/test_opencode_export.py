@@ -3,7 +3,7 @@ import json
 import pytest
 
 from analysis import LogError, build_report
-from tests.exports import agent, export, report_of, user, write
+from tests.exports import agent, call, export, report_of, user, write
 from tests.samples import DEMOS, FIXTURES, shared
 
 
@@ -52,6 +52,12 @@ def test_every_recording_matches_what_its_script_did(version):
         authors = [(message["ref"], message["author"]) for message in report["user_messages"]]
         assert authors == [(record["index"], record["origin"]) for record in truth["user_records"]], path
         assert acts(report) == [(act["index"], act["kind"]) for act in truth["interventions"]], path
+
+
+@pytest.mark.parametrize(("finish", "interventions"), [("other", []), ("length", []), (None, [(1, "abort")])])
+def test_a_call_that_the_provider_cut_off_is_no_abort(finish, interventions):
+    cut_off = call(1, 2, "edit", status="error", error="Tool execution aborted")
+    assert acts(report_of(user(0, "Edit it"), agent(0, 2, "", cut_off, finish=finish), agent(2, 3))) == interventions
 
 
 def test_forms_of_commands_and_attachments():
