@@ -182,7 +182,7 @@ def test_shared_pages_are_not_indexed_cached_or_referred_and_count_their_views(a
         assert (response["Referrer-Policy"], response["Cache-Control"]) == ("no-referrer", "private, no-store")
         assert ("noindex" in response["X-Robots-Tag"], response.cookies) == (True, {})
         assert "script-src 'self';" in response["Content-Security-Policy"]
-    assert '<td class="num">1</td>' in browser.get("/shares/").text
+    assert 'data-name="Views">1</td>' in browser.get("/shares/").text
 
 
 def test_the_preview_is_what_the_reader_sees_and_has_no_link_yet(browser, planted):
