@@ -80,6 +80,7 @@ def test_personal_details_and_private_keys(text, expected):
         "-" * 100_000 + " private key " + "eyJ" * 30_000,
         "the password is required; the token rid=1f2e3d4c5b6a expired; a pass over gpu1-east; ['password', 'user']",
         "http://localhost:3000/users/me@latest cache_key = 'users' bypass=1 docker run -p 80:80 mysql",
+        "draft_token3 = self.next_batch(shard_2, 16)",
         "git@github.com:a/b.git react@18.2.0 getty@tty1.service task-runner-for-long-jobs",
         "3 passed, commit 9c41e07a9c41e07a9c41e07a9c41e07a9c41e07a, /dev/shm",
     ],
