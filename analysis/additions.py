@@ -79,6 +79,5 @@ def event_id(event: ServerEvent, step_key: str) -> str:
 
 def own_events(findings: Findings) -> list[ServerEvent]:
     """The events that a subagent passes up to its parent: those that its own steps show."""
-    copied = [range(s.first_step, s.last_step + 1) for s in findings.stretches if s.mark == "copied"]
     events = (event for event in findings.server_events if event.origin == "session")
-    return [event for event in events if not any(event.step in steps for steps in copied)]
+    return [event for event in events if not findings.is_copied(event.step)]

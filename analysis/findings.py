@@ -225,3 +225,6 @@ class Findings(Struct, kw_only=True):
     server_events: list[ServerEvent] = []
     incidents: list[Incident] = []
     targets: list[Target] = []
+
+    def is_copied(self, step: int) -> bool:
+        return any(s.mark == "copied" and s.first_step <= step <= s.last_step for s in self.stretches)

@@ -12,8 +12,7 @@ def count_totals(findings: Findings) -> None:
     totals = findings.totals
     moments = [moment for moment in findings.moments if not moment.copied]
     brief = [moment for moment in moments if moment.form in BRIEF]
-    copied = [range(s.first_step, s.last_step + 1) for s in findings.stretches if s.mark == "copied"]
-    incidents = [incident for incident in findings.incidents if not any(incident.step in steps for steps in copied)]
+    incidents = [incident for incident in findings.incidents if not findings.is_copied(incident.step)]
     timed = [streak.seconds for streak in findings.streaks if streak.seconds is not None]
 
     totals.steps = len(findings.outline.keys)

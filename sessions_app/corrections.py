@@ -9,9 +9,8 @@ from analysis.model import Author
 from analysis.server.model import EventKind, ServerEvent
 from sessions_app.generations import load_findings
 from sessions_app.models import Correction, Session
-from sessions_app.notes import storable
 from sessions_app.outdating import outdate
-from sessions_app.phrases import clipped
+from sessions_app.phrases import clipped, storable
 
 Kind = Correction.Kind
 CHOICES = {Kind.AUTHOR: get_args(Author), Kind.INTENT: get_args(Intent), Kind.ADDED_EVENT: get_args(EventKind)}

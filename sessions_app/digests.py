@@ -122,12 +122,11 @@ def _sums(findings: Findings, moments: list[Moment]) -> Sums:
 
 
 def _targets(findings: Findings) -> dict[str, TargetSums]:
-    copied = [range(s.first_step, s.last_step + 1) for s in findings.stretches if s.mark == "copied"]
     sums: dict[str, TargetSums] = defaultdict(TargetSums)
     dead: dict[str, Incident] = {}
     for incident in findings.incidents:
         name = incident.target
-        if any(incident.step in steps for steps in copied):
+        if findings.is_copied(incident.step):
             continue
         if incident.kind == "restart":
             sums[name].restarts += 1

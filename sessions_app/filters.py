@@ -9,7 +9,7 @@ from django.http import QueryDict
 from analysis.readers.registry import SOURCE_NAMES
 from sessions_app import digests
 from sessions_app.models import IncidentRow, Note, Session, Tag
-from sessions_app.notes import storable
+from sessions_app.phrases import storable
 
 HAS = {**digests.HAS, "note": "note"}
 NAMES = ("source", "project", "model", "tag", "has", "since", "until", "target")

@@ -10,7 +10,7 @@ from analysis.findings import Outline
 from sessions_app import transcript
 from sessions_app.generations import load_findings
 from sessions_app.models import Note, Session
-from sessions_app.phrases import clipped, name_of
+from sessions_app.phrases import clipped, name_of, storable
 
 
 class PlacedNote(msgspec.Struct, kw_only=True):
@@ -74,8 +74,3 @@ def _checked(text: str) -> str:
         raise LogError("A note needs some text.")
     limits.NOTE.check(len(text), "The note")
     return text
-
-
-def storable(text: str) -> str:
-    """PostgreSQL takes neither NUL nor lone surrogates."""
-    return text.replace("\0", "").encode(errors="replace").decode()

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from sessions_app.models import Session, Tag
-from sessions_app.notes import storable
-from sessions_app.phrases import clipped
+from sessions_app.phrases import clipped, storable
 
 
 def rename(session: Session, name: str) -> None:

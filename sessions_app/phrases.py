@@ -49,6 +49,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def storable(text: str) -> str:
+    """Text for the database. PostgreSQL takes neither NUL nor lone surrogates."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
 def label(term: str | None) -> str:
     return LABELS.get(term or "", term or "")
 

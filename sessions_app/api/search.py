@@ -2,7 +2,7 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from sessions_app import access, search
-from sessions_app.notes import storable
+from sessions_app.phrases import storable
 
 router = Router()
 

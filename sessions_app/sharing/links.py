@@ -12,7 +12,7 @@ from django.utils import timezone
 from analysis.errors import LogError
 from sessions_app import dispatch, generations, notes
 from sessions_app.models import Session, Share
-from sessions_app.phrases import clipped
+from sessions_app.phrases import clipped, storable
 from sessions_app.sharing import excerpt
 
 AT_ONCE_UP_TO = 1500  # steps; a longer excerpt is left to a worker
@@ -43,7 +43,7 @@ def draft(session: Session, scope: Scope) -> Share:
     first_key, last_key = outline.keys_of(first, last)
     if scope.expires_at and scope.expires_at <= timezone.now():
         raise LogError("The expiry is in the past.")
-    terms = [term for given in scope.terms if (term := notes.storable(given).strip())]
+    terms = [term for given in scope.terms if (term := storable(given).strip())]
     if len(terms) > MOST_TERMS or any(len(term) > 200 for term in terms):
         raise LogError(f"A share can hide up to {MOST_TERMS} terms of up to 200 characters each.")
     within = notes_within(session, range(first, last + 1))
@@ -52,7 +52,7 @@ def draft(session: Session, scope: Scope) -> Share:
         last_key=last_key,
         first_step=first,
         last_step=last,
-        title=clipped(notes.storable(scope.title), 200),
+        title=clipped(storable(scope.title), 200),
         timeline_only=scope.timeline_only,
         tool_output=scope.tool_output and not scope.timeline_only,
         reasoning=scope.reasoning and not scope.timeline_only,
