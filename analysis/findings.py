@@ -1,5 +1,6 @@
 """What the analyses find in a session. Times are Unix seconds; times and durations are None where the log has none."""
 
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import Literal
 
@@ -167,6 +168,10 @@ class Outline(Struct, kw_only=True, dict=True):
     def step_of(self, key: str) -> int | None:
         return self._numbers.get(key)
 
+    def activities(self, first: int, last: int) -> list[int]:
+        """Of each call in a range of steps."""
+        return self.call_activities[bisect_left(self.call_steps, first) : bisect_right(self.call_steps, last)]
+
     def keys_of(self, first: int, last: int) -> tuple[str, str]:
         """The keys at the ends of a range that a person asked for."""
         if first not in self.steps or last not in self.steps:
@@ -226,5 +231,8 @@ class Findings(Struct, kw_only=True):
     incidents: list[Incident] = []
     targets: list[Target] = []
 
+    def marks(self, step: int) -> list[str]:
+        return [stretch.mark for stretch in self.stretches if stretch.first_step <= step <= stretch.last_step]
+
     def is_copied(self, step: int) -> bool:
-        return any(s.mark == "copied" and s.first_step <= step <= s.last_step for s in self.stretches)
+        return "copied" in self.marks(step)

@@ -117,7 +117,11 @@ def _plain_headline(reading: Reading, step: int) -> str:
         return f"{_subject(event.target)} {_HAPPENED[event.kind]}."
     if reading.streak_at(step):
         return "The agent was working alone here."
-    return "This step is copied history." if "copied" in reading.marks(step) else "This step is part of no streak."
+    return (
+        "This step is copied history."
+        if "copied" in reading.findings.marks(step)
+        else "This step is part of no streak."
+    )
 
 
 def _compacted(reading: Reading, compaction: Compaction) -> str:

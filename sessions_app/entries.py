@@ -122,7 +122,7 @@ def entry_of(reading: Reading, number: int, step: Step, *, whole: bool = False) 
     outside = [event for event in events if event.origin != "session"]
     notes = [note for note in reading.notes if note.step == number]
     speaker = _speaker(reading, step, moment)
-    return Entry(number, step, moment, speaker, reading.marks(number), shown, outside, notes, whole)
+    return Entry(number, step, moment, speaker, reading.findings.marks(number), shown, outside, notes, whole)
 
 
 def entries_of(reading: Reading, rows: Iterable[int | Fold]) -> list[Entry | Fold]:

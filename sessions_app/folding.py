@@ -58,5 +58,5 @@ class Layout:
 
 
 def activity_mix(outline: Outline, first: int, last: int) -> str:
-    calls = outline.call_activities[bisect_left(outline.call_steps, first) : bisect_right(outline.call_steps, last)]
+    calls = outline.activities(first, last)
     return ", ".join(f"{number:,} {ACTIVITIES[position]}" for position, number in Counter(calls).most_common())

@@ -80,8 +80,7 @@ def _load(generation_id: int, created_at: datetime) -> Findings:
         ]
     # Fetched last: if the generation was deleted meanwhile, this raises, and no half-read findings are cached.
     generation = Generation.objects.get(pk=generation_id, created_at=created_at)
-    outline = msgspec.msgpack.decode(zstandard.decompress(generation.outline))
-    parts = {"header": generation.header_json, "totals": generation.totals_json, "outline": outline}
+    parts = {"header": generation.header, "totals": generation.totals, "outline": generation.read_outline()}
     return msgspec.convert(parts | lists, Findings)
 
 

@@ -111,9 +111,6 @@ class Reading:
                 found[f"next-{kind}"] = steps[after]
         return found
 
-    def marks(self, step: int) -> list[str]:
-        return [s.mark for s in self.findings.stretches if s.first_step <= step <= s.last_step]
-
     def places(self, step: int) -> dict[str, float]:
         """Where a step is marked on each axis."""
         marked = self.moments.get(step) or self.telling_event(step)

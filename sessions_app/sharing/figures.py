@@ -1,7 +1,7 @@
 """A session's findings cut down to a range of steps, with marks and numbers only: no text from the log."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
@@ -48,7 +48,8 @@ class Cut:
             incidents=self._incidents(),
             targets=[self._target(target) for target in self._targets],
         )
-        findings.moments = [self._moment(moment, findings) for moment in whole.moments if moment.step in steps]
+        happenings = _happenings(findings)
+        findings.moments = [self._moment(moment, happenings) for moment in whole.moments if moment.step in steps]
         if clock:
             totals = findings.totals
             totals.started_at, totals.ended_at, totals.active_seconds = clock.start, clock.end, clock.active(clock.end)
@@ -68,10 +69,6 @@ class Cut:
             absences=[gap for gap in whole.absences if span and span[0] <= gap[0] and gap[1] <= span[1]],
         )
 
-    def _activities(self, first: int, last: int) -> list[int]:
-        steps = self._outline.call_steps
-        return self._outline.call_activities[bisect_left(steps, first) : bisect_right(steps, last)]
-
     def _inside(self, step: int | None) -> int | None:
         return step if step is not None and step in self._steps else None
 
@@ -80,7 +77,7 @@ class Cut:
         if (first, last) == (streak.first_step, streak.last_step):
             return streak
         part = replace(streak, first_step=first, last_step=last, steps=last - first + 1)
-        part.tool_calls = len(self._activities(first, last))
+        part.tool_calls = len(self._outline.activities(first, last))
         part.ended_by = streak.ended_by if last == streak.last_step else "end_of_log"
         part.started_at = part.ended_at = part.seconds = None
         if (clock := self._clock) and streak.started_at and streak.ended_at:
@@ -88,14 +85,10 @@ class Cut:
             part.seconds = min(clock.between(part.started_at, part.ended_at), streak.seconds or 0)
         return part
 
-    def _moment(self, moment: Moment, findings: Findings) -> Moment:
+    def _moment(self, moment: Moment, happenings: dict[int, set[str]]) -> Moment:
         before, after, server = self._side(moment.before), self._side(moment.after), self._server(moment.server)
         window = range(before.first_step if before else moment.step, (after.last_step if after else moment.step) + 1)
-        nearby: set[str] = set()
-        if moment.shift.alongside:
-            nearby.update(event.kind for event in findings.server_events if event.step in window)
-            nearby.update(act.kind for act in findings.interventions if act.step in window)
-            nearby.update("compaction" for compaction in findings.compactions if compaction.step in window)
+        nearby = {kind for step in window for kind in happenings.get(step, ())}
         tells_the_future = moment.pattern == "premature_go_ahead" and not (server and server.next_kind)
         return replace(
             moment,
@@ -116,7 +109,9 @@ class Cut:
         if side is None:
             return None
         first, last = max(side.first_step, self._steps[0]), min(side.last_step, self._steps[-1])
-        activities = [ACTIVITIES[position] for position, _ in Counter(self._activities(first, last)).most_common()]
+        activities = [
+            ACTIVITIES[position] for position, _ in Counter(self._outline.activities(first, last)).most_common()
+        ]
         return Side(first_step=first, last_step=last, activities=activities) if activities else None
 
     def _server(self, server: ServerContext | None) -> ServerContext | None:
@@ -159,3 +154,15 @@ class Cut:
             down = [(span.at or end, end) for span, end in zip(spans, ends, strict=False) if span.state == "down"]
             kept.down_seconds = clock.covered(down, clock.start, clock.end)
         return kept
+
+
+def _happenings(findings: Findings) -> dict[int, set[str]]:
+    """By step, the kinds of thing that a shift can have alongside it."""
+    kinds: dict[int, set[str]] = defaultdict(set)
+    for event in findings.server_events:
+        kinds[event.step].add(event.kind)
+    for act in findings.interventions:
+        kinds[act.step].add(act.kind)
+    for compaction in findings.compactions:
+        kinds[compaction.step].add("compaction")
+    return kinds
