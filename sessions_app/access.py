@@ -25,7 +25,7 @@ def user_of(request: HttpRequest) -> User:
 
 def readable_sessions(request: HttpRequest) -> QuerySet[Session]:
     sessions = Session.objects.filter(Q(owner=user_of(request)) | Q(open_to_team=True))
-    return sessions.select_related("generation", "owner").defer("generation__outline")
+    return sessions.select_related("generation", "owner")
 
 
 def readable_session(request: HttpRequest, session_id: int) -> Session:
@@ -84,8 +84,7 @@ def own_upload(request: HttpRequest, upload_id: int) -> Upload:
 
 
 def own_shares(request: HttpRequest) -> QuerySet[Share]:
-    shares = Share.objects.filter(session__owner=user_of(request)).select_related("session__generation", "generation")
-    return shares.defer("session__generation__outline", "generation__outline")
+    return Share.objects.filter(session__owner=user_of(request)).select_related("session__generation", "generation")
 
 
 def own_share(request: HttpRequest, share_id: int) -> Share:
@@ -96,7 +95,7 @@ def live_share(token: str) -> Share:
     """What anyone who has the link may read. Unknown, expired and revoked links are all one 404."""
     unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
     shares = Share.objects.filter(unexpired, session__owner__is_active=True).select_related("generation")
-    return get_object_or_404(shares.defer("generation__outline"), token=token)
+    return get_object_or_404(shares, token=token)
 
 
 def shared_reading(share: Share, base: str) -> Reading:

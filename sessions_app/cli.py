@@ -1,9 +1,9 @@
 """The `turnline` command, which is also `manage.py`."""
 
+import gc
 import io
 import os
 import sys
-from importlib.metadata import version
 
 USAGE = """\
 Usage: turnline COMMAND [--help]
@@ -21,6 +21,7 @@ Django's own commands, such as migrate and check, work too."""
 
 
 def main() -> int:
+    gc.set_threshold(100_000)  # an import keeps millions of small objects, and makes next to no cycles
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a log can hold what the terminal cannot show
@@ -28,6 +29,8 @@ def main() -> int:
         if command in ("-h", "--help"):
             print(USAGE)
         elif command == "--version":
+            from importlib.metadata import version
+
             print(version("turnline"))
         elif command == "report":
             from sessions_app.management import report

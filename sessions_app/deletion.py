@@ -30,5 +30,5 @@ def _delete(session: Session) -> None:
     originals.delete(Original.objects.filter(pk__in=dropped))
     for folder in attached:
         originals.delete_folder(folder)
-    generations.discard(current.generation_id)
+    generations.discard([current.generation_id])
     outdate(session.parents())

@@ -5,11 +5,12 @@ from typing import get_args
 
 import msgspec
 import regex
+from django.db.models import Model
 
 from analysis.findings import BRIEF, Findings, Moment, Pattern
 from analysis.model import Usage
 from analysis.server.model import DEATHS, Incident
-from sessions_app.models import Digest, Generation, NotableMoment
+from sessions_app.models import Digest, Generation, IncidentTarget, NotableMoment
 from sessions_app.phrases import gist, label
 
 SILENCE = "(nothing)"
@@ -46,10 +47,10 @@ class Sums(msgspec.Struct, kw_only=True):
     usage: Usage = msgspec.field(default_factory=Usage)
 
 
-def save(generation: Generation, findings: Findings) -> None:
+def rows_of(generation: Generation, findings: Findings) -> list[Model]:
     totals, header = findings.totals, findings.header
     moments = [moment for moment in findings.moments if not moment.copied]
-    Digest.objects.create(
+    digest = Digest(
         generation=generation,
         project=header.project,
         model=next(iter(header.models), ""),
@@ -59,11 +60,14 @@ def save(generation: Generation, findings: Findings) -> None:
         longest_streak_seconds=totals.longest_streak_seconds,
         interventions=totals.interventions,
         deaths=totals.deaths,
+        server_events=len(findings.server_events),
         has=spaced(_has(findings, moments)),
         strip=_strip(findings),
         sums=msgspec.msgpack.encode(_sums(findings, moments)),
     )
-    NotableMoment.objects.bulk_create(_notable(generation, findings, moments), batch_size=1000)
+    names = dict.fromkeys(incident.target for incident in findings.incidents)
+    targets = [IncidentTarget(generation=generation, name=name) for name in names]
+    return [digest, *targets, *_notable(generation, findings, moments)]
 
 
 def spaced(words: list[str]) -> str:

@@ -4,9 +4,6 @@ import logging
 from functools import partial
 
 from django.db import transaction
-from kombu.exceptions import KombuError
-
-from sessions_app.celery import app
 
 logger = logging.getLogger(__name__)
 
@@ -16,6 +13,11 @@ def send(task: str, job_id: int) -> None:
 
 
 def _send(task: str, job_id: int) -> None:
+    # Imported here, since Celery takes a tenth of a second to load and most commands send nothing.
+    from kombu.exceptions import KombuError
+
+    from sessions_app.celery import app
+
     try:
         app.send_task(task, [job_id], ignore_result=True)
     except (KombuError, OSError) as error:

@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from analysis.readers.registry import SOURCE_NAMES
 from sessions_app import digests
-from sessions_app.models import IncidentRow, Note, Session, Tag
+from sessions_app.models import IncidentTarget, Note, Session, Tag
 from sessions_app.phrases import storable
 
 HAS = {**digests.HAS, "note": "note"}
@@ -31,7 +31,8 @@ def filtered(sessions: QuerySet[Session], query: QueryDict, zone: tzinfo) -> Que
     if tag := text(query, "tag"):
         sessions = sessions.filter(Exists(Tag.objects.filter(session=OuterRef("pk"), name=tag)))
     if target := text(query, "target"):
-        sessions = sessions.filter(Exists(IncidentRow.objects.filter(generation=OuterRef("generation"), target=target)))
+        targets = IncidentTarget.objects.filter(generation=OuterRef("generation"), name=target)
+        sessions = sessions.filter(Exists(targets))
     for has in set(query.getlist("has")) & set(HAS):
         noted = Exists(Note.objects.filter(session=OuterRef("pk")))
         sessions = sessions.filter(noted if has == "note" else Q(generation__digest__has__contains=f" {has} "))

@@ -1,68 +1,84 @@
-"""Storing findings as rows, and reading them back."""
+"""Writing generations, reading their findings back, and deleting those that nothing shows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Self
 
 import msgspec
 import zstandard
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 from analysis.analyzer import VERSION
 from analysis.findings import Findings
-from sessions_app import digests, models, transcript
-from sessions_app.models import FindingRow, Generation
+from sessions_app import digests, transcript
+from sessions_app.models import Generation, PackedFindings
+from sessions_app.transcript import NewPage, PageWriter
 
-TABLES: dict[str, type[FindingRow]] = {
-    "moments": models.MomentRow,
-    "interventions": models.InterventionRow,
-    "compactions": models.CompactionRow,
-    "streaks": models.StreakRow,
-    "turns": models.TurnRow,
-    "stretches": models.StretchRow,
-    "server_events": models.ServerEventRow,
-    "incidents": models.IncidentRow,
-    "targets": models.TargetRow,
-}
-_BATCH = 2000  # rows in one transaction
+HELD_BYTES = 2**24  # of pages, stored in one transaction: a quarter of a second of SQLite's only write lock
+_ROWS_AT_ONCE = 1000
 
 
-@contextmanager
-def draft(revision: int = 0) -> Iterator[Generation]:
-    """A new generation, which is deleted again unless something has switched to it when the block ends."""
-    generation = Generation.objects.create(version=VERSION, revision=revision)
-    try:
-        yield generation
-    finally:
-        discard(generation.pk)
+class Drafts:
+    """New generations. Those that nothing has switched to when the block ends are deleted again.
+
+    What they hold is gathered and stored in bulk, since a query costs as much as analysing several steps.
+    """
+
+    def __init__(self) -> None:
+        self._generations: list[Generation] = []
+        self._pages: list[tuple[Generation, NewPage]] = []
+        self._held = 0
+        self._rows: defaultdict[type[Model], list[Model]] = defaultdict(list)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        discard(generation.pk for generation in self._generations if generation.pk)
+
+    def begin(self, revision: int = 0) -> Generation:
+        self._generations.append(Generation(version=VERSION, revision=revision))
+        return self._generations[-1]
+
+    def page_writer(self, generation: Generation, first_step: int = 0, *, indexed: bool = False) -> PageWriter:
+        return PageWriter(partial(self._hold, generation), first_step, indexed=indexed)
+
+    def finish(self, generation: Generation, findings: Findings) -> None:
+        packed = PackedFindings(generation=generation, data=zstandard.compress(msgspec.msgpack.encode(findings), 1))
+        for row in [packed, *digests.rows_of(generation, findings)]:
+            self._rows[type(row)].append(row)
+        generation.header_json = msgspec.to_builtins(findings.header)
+        generation.totals_json = msgspec.to_builtins(findings.totals)
+        if generation.pk:
+            generation.save(update_fields=["header_json", "totals_json"])
+
+    def store(self) -> None:
+        """After this, each finished generation can be switched to."""
+        pages, rows = self._pages, self._rows
+        self._pages, self._rows, self._held = [], defaultdict(list), 0
+        Generation.objects.bulk_create([generation for generation in self._generations if not generation.pk])
+        transcript.store(pages)
+        for table, waiting in rows.items():
+            for start in range(0, len(waiting), _ROWS_AT_ONCE):
+                table._default_manager.bulk_create(waiting[start : start + _ROWS_AT_ONCE])
+
+    def _hold(self, generation: Generation, page: NewPage) -> None:
+        self._pages.append((generation, page))
+        self._held += page.size
+        if self._held > HELD_BYTES:
+            self.store()
 
 
 def unused() -> QuerySet[Generation]:
     return Generation.objects.filter(session=None, share=None)
 
 
-def discard(generation_id: int) -> None:
-    """Delete it if nothing shows it."""
-    if unused().filter(pk=generation_id).delete()[0]:
+def discard(generation_ids: Iterable[int]) -> None:
+    """Delete those of them that nothing shows."""
+    if unused().filter(pk__in=list(generation_ids)).delete()[0]:
         transcript.delete_unused_pages()
-
-
-def save_findings(generation: Generation, findings: Findings) -> None:
-    for name, table in TABLES.items():
-        columns, items = _columns(table), getattr(findings, name)
-        for start in range(0, len(items), _BATCH):
-            rows = []
-            for item in items[start : start + _BATCH]:
-                details = msgspec.structs.asdict(item)
-                values = {column: details.pop(column) for column in columns}
-                rows.append(table(generation_id=generation.pk, details=msgspec.json.encode(details).decode(), **values))
-            table._default_manager.bulk_create(rows)
-    digests.save(generation, findings)
-    generation.header_json = msgspec.to_builtins(findings.header)
-    generation.totals_json = msgspec.to_builtins(findings.totals)
-    generation.outline = zstandard.compress(msgspec.msgpack.encode(findings.outline), 1)
-    generation.save(update_fields=["header_json", "totals_json", "outline"])
 
 
 def load_findings(generation: Generation) -> Findings:
@@ -72,17 +88,6 @@ def load_findings(generation: Generation) -> Findings:
 
 @lru_cache(maxsize=8)
 def _load(generation_id: int, created_at: datetime) -> Findings:
-    lists = {}
-    for name, table in TABLES.items():
-        rows = table._default_manager.filter(generation_id=generation_id).order_by("pk")
-        lists[name] = [
-            msgspec.json.decode(row.pop("details")) | row for row in rows.values("details", *_columns(table))
-        ]
-    # Fetched last: if the generation was deleted meanwhile, this raises, and no half-read findings are cached.
-    generation = Generation.objects.get(pk=generation_id, created_at=created_at)
-    parts = {"header": generation.header, "totals": generation.totals, "outline": generation.read_outline()}
-    return msgspec.convert(parts | lists, Findings)
-
-
-def _columns(table: type[FindingRow]) -> list[str]:
-    return [field.name for field in table._meta.fields if field.name not in ("id", "generation", "details")]
+    stored = Generation.objects.filter(pk=generation_id, created_at=created_at, packedfindings__isnull=False)
+    data = stored.values_list("packedfindings__data", flat=True).get()
+    return msgspec.msgpack.decode(zstandard.decompress(data), type=Findings)

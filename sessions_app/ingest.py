@@ -1,37 +1,31 @@
 """The one way in, for the web form, the API and the command line: files to stored sessions."""
 
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import DatabaseError, IntegrityError, transaction
-from django.db.models import Exists, OuterRef, QuerySet
-from django.utils import timezone
+from django.db import DatabaseError, InterfaceError
 
-from analysis import model
-from analysis.additions import Additions, own_events
-from analysis.analyzer import VERSION, Analyzer
-from analysis.copies import is_same_session, merge, supersedes
+from analysis.analyzer import VERSION
 from analysis.errors import LogError
-from analysis.findings import Findings
 from analysis.readers.discovery import find_logs, require_conversation
 from analysis.readers.files import LogFile
-from analysis.readers.log import MADE_UP, Log, Skipped
-from sessions_app import attached_logs, corrections, generations, originals
-from sessions_app.models import Generation, Original, ServerEventRow, Session
-from sessions_app.outdating import outdate, outdated_sessions
-from sessions_app.transcript import PageWriter
+from analysis.readers.log import Log, Skipped
+from sessions_app import originals, placing, rebuilding
+from sessions_app.generations import Drafts
+from sessions_app.models import Original
+from sessions_app.outdating import outdated_sessions
 
 logger = logging.getLogger(__name__)
 Result = Literal["added", "updated", "unchanged", "older", "skipped"]
-_TRIES = 5  # at switching, when other workers keep changing the same session
+# Short logs are stored together, up to so many and so much.
+GROUP_LOGS = 100
+GROUP_BYTES = 2**24
 
 
 @dataclass
@@ -80,12 +74,10 @@ def import_logs(
     progress: Progress | None = None,
 ) -> list[Outcome]:
     """A log with no conversation is skipped, unless it was `chosen` alone. Call `update_parents` afterwards."""
-    progress, outcomes = progress or Progress(), []
     logs = [log for log in found if isinstance(log, Log)]
-    progress.sizes = [sum(map(_size, log.files)) for log in logs]
-    for log in logs:
-        outcomes.append(_import_log(owner, log, chosen, is_demo, progress))
-        progress.done, progress.reading = len(outcomes), ()
+    run = _Run(owner, chosen, is_demo, progress or Progress())
+    run.progress.sizes = [sum(map(_size, log.files)) for log in logs]
+    outcomes = [outcome for group in _groups(logs, run.progress.sizes) for outcome in run.import_group(group)]
     return outcomes + [Outcome(f.name, "skipped", reason=f.reason) for f in found if isinstance(f, Skipped)]
 
 
@@ -94,7 +86,7 @@ def update_parents(owner: User) -> None:
     waiting = outdated_sessions().filter(owner=owner, rebuild_sent_at=None, generation__version=VERSION)
     for session_id in list(waiting.values_list("pk", flat=True)):
         with suppress(LogError):  # the sweep tries again, and reports it
-            rebuild(session_id)
+            rebuilding.rebuild(session_id)
 
 
 def _size(file: LogFile) -> int:
@@ -104,145 +96,96 @@ def _size(file: LogFile) -> int:
         return 0
 
 
-def _import_log(owner: User, log: Log, chosen: bool, is_demo: bool, progress: Progress) -> Outcome:
-    try:
-        digest = originals.digest_of(log)
-        if same := Session.objects.filter(owner=owner, originals__digest=digest).first():
-            return Outcome(log.name, "unchanged", same.pk)
-        with originals.draft(log, digest) as original, generations.draft() as generation:
-            for file in log.files:
-                file.position = 0
-            progress.reading = log.files
-            findings = _fill(generation, log.open() if chosen else require_conversation(log.open()))
-            for _ in range(_TRIES):
-                if placed := _place(owner, original, generation, findings, is_demo):
-                    return Outcome(log.name, *placed)
-        reason = "Other imports kept changing this session. Please try again."
-        return Outcome(log.name, "skipped", reason=reason, retry=True)
-    except LogError as error:
-        return Outcome(log.name, "skipped", reason=str(error))
-    except DatabaseError:
-        raise  # not this file's fault: the whole job is tried again
-    except OSError as error:
-        return Outcome(log.name, "skipped", reason=f"It could not be stored: {error.strerror}.", retry=True)
-    except Exception:
-        logger.exception("Reading %r failed", log.name)
-        return Outcome(log.name, "skipped", reason="A fault in Turnline stopped it. The server's log has the details.")
+def _groups(logs: Sequence[Log], sizes: Sequence[int]) -> Iterator[Sequence[Log]]:
+    start = held = 0
+    for position, size in enumerate(sizes):
+        if position > start and (position - start == GROUP_LOGS or held + size > GROUP_BYTES):
+            yield logs[start:position]
+            start, held = position, 0
+        held += size
+    if logs:
+        yield logs[start:]
 
 
-def _fill(generation: Generation, log: model.Session, session: Session | None = None) -> Findings:
-    pages, analyzer = PageWriter(generation, indexed=True), Analyzer()
-    for step in log.steps:
-        analyzer.see(step)
-        pages.add(step)
-    pages.flush()
-    findings = analyzer.finish(log, _additions(session, analyzer.span) if session else None)
-    generations.save_findings(generation, findings)
-    return findings
+@dataclass
+class _Item:
+    """A log on its way in. Once it has an outcome, nothing more is done with it."""
 
+    log: Log
+    digest: str = ""
+    outcome: Outcome | None = None
 
-def _additions(session: Session, span: tuple[float, float] | None) -> Additions:
-    additions = Additions(logged=attached_logs.read_all(session, span))
-    corrections.apply(session, additions)
-    for subagent in _subagents_with_events(session).select_related("generation"):
-        additions.subagents[subagent.source_id] = own_events(generations.load_findings(subagent.generation))
-    return additions
+    def end(self, result: Result, session_id: int | None = None, reason: str = "", *, retry: bool = False) -> None:
+        self.outcome = Outcome(self.log.name, result, session_id, reason, retry)
 
-
-def _subagents_with_events(session: Session) -> QuerySet[Session]:
-    return session.subagents().filter(Exists(ServerEventRow.objects.filter(generation=OuterRef("generation"))))
-
-
-def _place(
-    owner: User, original: Original, generation: Generation, findings: Findings, is_demo: bool
-) -> tuple[Result, int] | None:
-    """Make a new copy part of its session. None means that another worker got in first."""
-    try:
-        source_id, session = _identify(owner, findings)
-    except Generation.DoesNotExist:
-        return None
-    if session is None:
-        identity = {"owner": owner, "source": findings.header.source, "source_id": source_id}
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """What goes wrong with this log becomes its outcome, and spares the others."""
         try:
-            with transaction.atomic():
-                session = Session.objects.create(**identity, **_shown(generation), is_demo=is_demo)
-                Original.objects.filter(pk=original.pk).update(session=session)
-        except IntegrityError:
-            return None
-        if _subagents_with_events(session).exists():
-            outdate(Session.objects.filter(pk=session.pk), send=False)
-        if own_events(findings):
-            outdate(session.parents(), send=False)
-        return "added", session.pk
-
-    stored = generations.load_findings(session.generation)
-    if not supersedes(findings, stored):
-        return "older", session.pk
-    # A copy of another fidelity has other keys, so its steps cannot be told from the new one's.
-    if stored.header.fidelity == findings.header.fidelity and not set(stored.outline.keys) <= set(
-        findings.outline.keys
-    ):
-        switched = _rebuild(session, [*session.originals.all(), original])
-    elif session.revision:  # it has additions, which the first reading could not know of
-        switched = _rebuild(session, [original])
-    else:
-        switched = _switch(session, generation, findings, [original])
-    return ("updated", session.pk) if switched else None
+            yield
+        except LogError as error:
+            self.end("skipped", reason=str(error))
+        except (DatabaseError, InterfaceError):
+            raise  # not this file's fault: the whole job is tried again
+        except OSError as error:
+            self.end("skipped", reason=f"It could not be stored: {error.strerror}.", retry=True)
+        except Exception:
+            logger.exception("Reading %r failed", self.log.name)
+            self.end("skipped", reason="A fault in Turnline stopped it. The server's log has the details.")
 
 
-def _identify(owner: User, findings: Findings) -> tuple[str, Session | None]:
-    """The stored session that this is a copy of, or else an id that is free."""
-    header = findings.header
-    stored = Session.objects.filter(owner=owner, source=header.source).select_related("generation")
-    if not header.source_id.startswith(MADE_UP):
-        return header.source_id, stored.filter(source_id=header.source_id).first()
-    alike = list(stored.filter(source_id__startswith=header.source_id))
-    for session in alike:
-        if is_same_session(findings, generations.load_findings(session.generation)):
-            return session.source_id, session
-    taken = {session.source_id for session in alike}
-    ids = chain([header.source_id], (f"{header.source_id}~{number}" for number in count(2)))
-    return next(source_id for source_id in ids if source_id not in taken), None
+@dataclass
+class _Run:
+    owner: User
+    chosen: bool
+    is_demo: bool
+    progress: Progress
 
+    def import_group(self, logs: Sequence[Log]) -> list[Outcome]:
+        items, done = [_Item(log) for log in logs], self.progress.done
+        for item in items:
+            with item.alone():
+                item.digest = originals.digest_of(item.log)
+        # A file that repeats another waits for the next round, which finds it stored.
+        while waiting := self._not_stored([item for item in items if not item.outcome]):
+            self._import(list({item.digest: item for item in reversed(waiting)}.values())[::-1])
+        self.progress.done = done + len(items)
+        return [item.outcome for item in items if item.outcome]
 
-def rebuild(session_id: int) -> None:
-    """Make a session's findings anew from its originals. Raises LogError if they cannot be read."""
-    for _ in range(_TRIES):
-        session = Session.objects.filter(pk=session_id).first()
-        if session is None or _rebuild(session, list(session.originals.all())):
-            return
+    def _not_stored(self, items: list[_Item]) -> list[_Item]:
+        same = Original.objects.filter(session__owner=self.owner, digest__in=[item.digest for item in items])
+        stored = dict(same.values_list("digest", "session"))
+        for item in items:
+            if item.digest in stored:
+                item.end("unchanged", stored[item.digest])
+        return [item for item in items if not item.outcome]
 
+    def _import(self, items: list[_Item]) -> None:
+        read: list[tuple[_Item, placing.Copy]] = []
+        with originals.drafts([(item.log, item.digest) for item in items]) as rows, Drafts() as drafts:
+            for item, original in zip(items, rows, strict=True):
+                with item.alone():
+                    read.append((item, self._read(item.log, original, drafts)))
+                self.progress.done, self.progress.reading = self.progress.done + 1, ()
+            if not read:
+                return
+            drafts.store()
+            added = placing.add_new(self.owner, [copy for _, copy in read], is_demo=self.is_demo)
+            for item, copy in read:
+                with item.alone():
+                    if session_id := added.get(copy.original.pk):
+                        item.end("added", session_id)
+                    elif placed := placing.place(self.owner, copy, is_demo=self.is_demo):
+                        item.end(*placed)
+                    else:
+                        reason = "Other imports kept changing this session. Please try again."
+                        item.end("skipped", reason=reason, retry=True)
 
-def _rebuild(session: Session, copies: list[Original]) -> bool:
-    logs = [originals.as_log(copy) for copy in copies]
-    merged, needed = merge(logs)
-    with generations.draft(session.revision) as generation:
-        findings = _fill(generation, merged, session)
-        kept = [copy for copy, log in zip(copies, logs, strict=True) if log in needed]
-        return _switch(session, generation, findings, kept)
-
-
-def _switch(session: Session, generation: Generation, findings: Findings, kept: list[Original]) -> bool:
-    """Show the new generation, unless the session has changed or gone since it was read."""
-    kept_ids = [original.pk for original in kept]
-    with transaction.atomic():
-        unchanged = Session.objects.filter(pk=session.pk, generation=session.generation_id)
-        if not unchanged.update(**_shown(generation), rebuild_sent_at=None):
-            return False
-        dropped = list(session.originals.exclude(pk__in=kept_ids).values_list("pk", flat=True))
-        Original.objects.filter(pk__in=dropped).update(session=None)
-        Original.objects.filter(pk__in=kept_ids).update(session=session)
-    if session.parent_source_id and own_events(findings) != own_events(generations.load_findings(session.generation)):
-        outdate(session.parents(), send=False)
-    originals.delete(Original.objects.filter(pk__in=dropped))
-    generations.discard(session.generation_id)
-    return True
-
-
-def _shown(generation: Generation) -> dict[str, object]:
-    ended_at = generation.totals.ended_at
-    return {
-        "generation": generation,
-        "parent_source_id": generation.header.parent_id,
-        "last_active_at": datetime.fromtimestamp(ended_at, UTC) if ended_at else timezone.now(),
-    }
+    def _read(self, log: Log, original: Original, drafts: Drafts) -> placing.Copy:
+        originals.store(original, log)
+        for file in log.files:
+            file.position = 0
+        self.progress.reading = log.files
+        generation, opened = drafts.begin(), log.open()
+        findings = rebuilding.fill(drafts, generation, opened if self.chosen else require_conversation(opened))
+        return placing.Copy(original, generation, findings)

@@ -2,21 +2,19 @@
 
 import hashlib
 import shutil
-import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import zstandard
-from django.conf import settings
-from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from analysis.readers.files import LogFile
 from analysis.readers.log import Log
 from analysis.readers.registry import by_name
+from sessions_app import data_folder
 from sessions_app.models import Original
 
 
@@ -30,28 +28,33 @@ def digest_of(log: Log) -> str:
 
 
 @contextmanager
-def draft(log: Log, digest: str) -> Iterator[Original]:
-    """The log as a stored original, which is deleted again unless it has a session when the block ends."""
-    original = Original.objects.create(
-        reader=log.reader.name,
-        digest=digest,
-        folder=f"originals/{uuid.uuid4().hex}",
-        names=[file.name for file in log.files],
+def drafts(logs: Sequence[tuple[Log, str]]) -> Iterator[list[Original]]:
+    """A row for each log and its digest, to `store` it under. Those with no session when the block ends are deleted."""
+    rows = Original.objects.bulk_create(
+        Original(
+            reader=log.reader.name,
+            digest=digest,
+            folder=f"originals/{uuid.uuid4().hex}",
+            names=[file.name for file in log.files],
+        )
+        for log, digest in logs
     )
     try:
-        for number, file in enumerate(log.files):
-            store_compressed(file, f"{original.folder}/{number}.zst")
-        yield original
+        yield rows
     finally:
-        delete(Original.objects.filter(pk=original.pk, session=None))
+        delete(Original.objects.filter(pk__in=[row.pk for row in rows], session=None))
 
 
-def store_compressed(file: LogFile, name: str) -> None:
-    with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as packed:
-        with zstandard.ZstdCompressor(level=1, write_checksum=True).stream_writer(packed, closefd=False) as writer:
+def store(original: Original, log: Log) -> None:
+    folder = Path(default_storage.path(original.folder))
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700)
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    for number, file in enumerate(log.files):
+        path = folder / f"{number}.zst"
+        with data_folder.durable_file(path) as out, compressor.stream_writer(out, closefd=False) as writer:
             for chunk in file.chunks():
                 writer.write(chunk)
-        default_storage.save(name, File(packed))
 
 
 def as_log(original: Original) -> Log:

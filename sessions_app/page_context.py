@@ -4,7 +4,7 @@ from itertools import islice
 from typing import Any
 
 from analysis.additions import event_id
-from sessions_app import corrections, search
+from sessions_app import corrections
 from sessions_app.cards import card_for
 from sessions_app.charts.axes import NAMES, axes_of
 from sessions_app.charts.legend import legend
@@ -13,6 +13,7 @@ from sessions_app.folding import Fold, Layout
 from sessions_app.moment_list import ORDERS, SHOWS, listing
 from sessions_app.overview import overview_of
 from sessions_app.reading import Reading
+from sessions_app.search import finding
 
 Context = dict[str, Any]
 ROWS = 16  # of the transcript on each side of the selected step, and in each further load
@@ -101,5 +102,5 @@ def moments(
 
 def hits(reading: Reading, text: str) -> Context:
     # A share's readers scan its own pages, so the index can confirm nothing that was redacted.
-    results = search.within(reading.generation, text, indexed=reading.session is not None)
+    results = finding.within(reading.generation, text, indexed=reading.session is not None)
     return {"reading": reading, "text": text, "results": results}

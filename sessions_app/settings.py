@@ -45,7 +45,7 @@ def _database(url: str) -> dict[str, Any]:
     if url and scheme != "sqlite":
         raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
     name = env.db_url_config(url)["NAME"] if url else data_folder.private_file(DATA_DIR / "turnline.sqlite3")
-    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
+    pragmas = "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": name,

@@ -61,7 +61,7 @@ def _resend_excerpts() -> None:
 def _clear_leftovers() -> None:
     before = timezone.now() - ABANDONED_AFTER
     for generation_id in generations.unused().filter(created_at__lt=before).values_list("pk", flat=True):
-        generations.discard(generation_id)
+        generations.discard([generation_id])
     originals.delete(Original.objects.filter(session=None, created_at__lt=before))
     # Asking first keeps an idle server from writing to the database.
     if (previews := Share.objects.filter(token=None, created_at__lt=before)).exists():

@@ -3,7 +3,7 @@
 import logging
 
 from analysis.errors import LogError
-from sessions_app import ingest, uploads
+from sessions_app import rebuilding, uploads
 from sessions_app.celery import app
 from sessions_app.outdating import outdated_sessions
 from sessions_app.sharing import excerpt
@@ -18,7 +18,7 @@ def import_upload(upload_id: int) -> None:
 def rebuild_session(session_id: int) -> None:
     try:
         if outdated_sessions().filter(pk=session_id).exists():
-            ingest.rebuild(session_id)
+            rebuilding.rebuild(session_id)
     except LogError as error:
         logger.error("Session %s keeps its old findings, since its original cannot be read: %s", session_id, error)
 

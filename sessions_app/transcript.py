@@ -1,7 +1,8 @@
 """Writing and reading a generation's transcript pages."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 import zstandard
@@ -11,57 +12,76 @@ from django.db.models import Q
 from analysis.model import Marks, Step
 from sessions_app.models import Generation, TranscriptPage
 from sessions_app.search import index
+from sessions_app.search.fields import texts_of
 
 PAGE_STEPS = 100
 PAGE_BYTES = 4 * 2**20  # so that a few huge steps do not make one huge page
 _NO_MARKS = Marks()
 _ENCODER = msgspec.json.Encoder()
+_Link = TranscriptPage.generations.through
+
+
+class NewPage(NamedTuple):
+    row: TranscriptPage
+    texts: list[str]  # for the search index
+    size: int  # before compression
 
 
 class PageWriter:
-    def __init__(self, generation: Generation, first_step: int = 0, *, indexed: bool = False) -> None:
-        self._generation = generation
-        self._first_step = first_step
+    """Cuts steps into pages, and hands each to `keep`."""
+
+    def __init__(self, keep: Callable[[NewPage], None], first_step: int, *, indexed: bool) -> None:
+        self._keep = keep
+        self._first_step = self._next_step = first_step
         self._indexed = indexed
-        self._steps: list[Step] = []
-        self._encoded: list[bytes] = []
-        self._size = 0
+        self._texts: list[str] = []
+        self._encoded = bytearray()
         self._compressor = zstandard.ZstdCompressor(level=1)
 
     def add(self, step: Step) -> None:
+        self._encoded += b"," if self._encoded else b"["
         # Marks can change while the content does not, so they are stored with the findings.
-        self._steps.append(msgspec.structs.replace(step, marks=_NO_MARKS))
-        self._encoded.append(_ENCODER.encode(self._steps[-1]))
-        self._size += len(self._encoded[-1])
-        if len(self._steps) == PAGE_STEPS or self._size > PAGE_BYTES:
+        _ENCODER.encode_into(msgspec.structs.replace(step, marks=_NO_MARKS), self._encoded, -1)
+        if self._indexed:
+            self._texts += texts_of(step)
+        self._next_step += 1
+        if self._next_step - self._first_step == PAGE_STEPS or len(self._encoded) > PAGE_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        if not self._steps:
+        if not self._encoded:
             return
-        following = self._first_step + len(self._steps)
-        data = self._compressor.compress(b"[" + b",".join(self._encoded) + b"]")
+        self._encoded += b"]"
+        data = self._compressor.compress(self._encoded)
         digest = hashlib.sha256(data).hexdigest() if self._indexed else ""
-        page = TranscriptPage(first_step=self._first_step, last_step=following - 1, digest=digest, data=data)
-        if not (self._indexed and self._share(page)):
-            self._save(page)
-        self._first_step, self._steps, self._encoded, self._size = following, [], [], 0
+        row = TranscriptPage(first_step=self._first_step, last_step=self._next_step - 1, digest=digest, data=data)
+        page = NewPage(row, self._texts, len(self._encoded))
+        self._first_step, self._texts, self._encoded = self._next_step, [], bytearray()
+        self._keep(page)
 
-    def _share(self, page: TranscriptPage) -> bool:
-        """Take a stored page with the same content, and so its index entry. The lock holds off its deletion."""
-        same = TranscriptPage.objects.filter(digest=page.digest, first_step=page.first_step)
-        with transaction.atomic():
-            if page_id := same.select_for_update().values_list("pk", flat=True).first():
-                self._generation.pages.add(page_id)
-        return page_id is not None
 
-    def _save(self, page: TranscriptPage) -> None:
-        entry = index.entry_for(self._steps) if self._indexed else None
-        with transaction.atomic():
-            page.save()
-            self._generation.pages.add(page)
-            if entry is not None:
-                index.add(page.pk, entry)
+def store(pages: Sequence[tuple[Generation, NewPage]]) -> None:
+    new = _share(pages)
+    entries = [(page.row, index.entry_for(page.texts)) for _, page in new if page.row.digest]
+    with transaction.atomic():
+        TranscriptPage.objects.bulk_create([page.row for _, page in new])
+        _link([(generation, page.row.pk) for generation, page in new])
+        index.add([(row.pk, entry) for row, entry in entries])
+
+
+def _share(pages: Sequence[tuple[Generation, NewPage]]) -> list[tuple[Generation, NewPage]]:
+    """Take the stored pages that have the same content, and so their index entries. Returns the other pages."""
+    same = TranscriptPage.objects.filter(digest__in=[page.row.digest for _, page in pages if page.row.digest])
+    with transaction.atomic():
+        rows = same.select_for_update().order_by("pk")  # the lock holds off their deletion
+        stored = {(digest, first): pk for digest, first, pk in rows.values_list("digest", "first_step", "pk")}
+        found = [(generation, page, stored.get((page.row.digest, page.row.first_step))) for generation, page in pages]
+        _link([(generation, page_id) for generation, _, page_id in found if page_id])
+    return [(generation, page) for generation, page, page_id in found if not page_id]
+
+
+def _link(pairs: list[tuple[Generation, int]]) -> None:
+    _Link.objects.bulk_create([_Link(generation_id=generation.pk, transcriptpage_id=pk) for generation, pk in pairs])
 
 
 def delete_unused_pages() -> None:

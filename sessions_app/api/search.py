@@ -1,8 +1,9 @@
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from sessions_app import access, search
+from sessions_app import access
 from sessions_app.phrases import storable
+from sessions_app.search import finding
 
 router = Router()
 
@@ -32,6 +33,6 @@ def search_sessions(request: HttpRequest, question: Query[Question]) -> dict[str
     """Steps and notes that hold all the words and quoted phrases. Snippets are plain text."""
     sessions = access.readable_sessions(request)
     sessions = sessions if question.session is None else sessions.filter(pk=question.session)
-    found = search.across(sessions, storable(question.q), limit=question.limit, offset=question.offset)
+    found = finding.across(sessions, storable(question.q), limit=question.limit, offset=question.offset)
     items = [{"session": h.session_id, "step": h.step, "field": h.field, "snippet": h.snippet} for h in found.hits]
     return {"items": items, "count": len(items), "more": found.more}

@@ -15,6 +15,7 @@ class Digest(models.Model):
     longest_streak_seconds = models.FloatField(null=True)
     interventions = models.PositiveIntegerField()
     deaths = models.PositiveIntegerField()
+    server_events = models.PositiveIntegerField()
     has = models.TextField()  # of `digests.HAS`, each between spaces
     strip = models.JSONField()
     sums = models.BinaryField()  # a `digests.Sums`, as MessagePack
@@ -35,3 +36,10 @@ class NotableMoment(models.Model):
     percentile = models.PositiveSmallIntegerField(null=True)
     ran_seconds = models.FloatField(null=True)  # the streak that followed
     idle_seconds = models.FloatField(null=True)  # how long the agent had waited, if this is a bare go-ahead
+
+
+class IncidentTarget(models.Model):
+    """A server that something happened to."""
+
+    generation = models.ForeignKey(Generation, models.CASCADE, related_name="+")
+    name = models.TextField()

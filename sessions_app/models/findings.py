@@ -6,7 +6,7 @@ import msgspec
 import zstandard
 from django.db import models
 
-from analysis.findings import Header, Outline, Totals
+from analysis.findings import Header, Totals
 from analysis.model import Step
 
 
@@ -18,7 +18,6 @@ class Generation(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     header_json = models.JSONField(default=dict)
     totals_json = models.JSONField(default=dict)
-    outline = models.BinaryField(default=b"")
 
     @cached_property
     def header(self) -> Header:
@@ -28,8 +27,12 @@ class Generation(models.Model):
     def totals(self) -> Totals:
         return msgspec.convert(self.totals_json, Totals)
 
-    def read_outline(self) -> Outline:
-        return msgspec.msgpack.decode(zstandard.decompress(self.outline), type=Outline)
+
+class PackedFindings(models.Model):
+    """All of a generation's findings, as zstd-compressed MessagePack. They are only ever read whole."""
+
+    generation = models.OneToOneField(Generation, models.CASCADE, primary_key=True)
+    data = models.BinaryField()
 
 
 class TranscriptPage(models.Model):
@@ -43,66 +46,3 @@ class TranscriptPage(models.Model):
 
     def steps(self) -> list[Step]:
         return msgspec.json.decode(zstandard.decompress(self.data), type=list[Step])
-
-
-class FindingRow(models.Model):
-    """One struct of `analysis.findings`. The fields worth querying are columns, and the rest is `details`."""
-
-    generation = models.ForeignKey(Generation, models.CASCADE, related_name="+")
-    details = models.TextField()
-
-    class Meta:
-        abstract = True
-
-
-class MomentRow(FindingRow):
-    step = models.PositiveIntegerField()
-    at = models.FloatField(null=True)
-    author = models.CharField(max_length=10, null=True)
-    form = models.CharField(max_length=12, null=True)
-    intent = models.CharField(max_length=12, null=True)
-    pattern = models.CharField(max_length=30, null=True)
-    copied = models.BooleanField()
-
-
-class InterventionRow(FindingRow):
-    step = models.PositiveIntegerField()
-    kind = models.CharField(max_length=10)
-    copied = models.BooleanField()
-
-
-class CompactionRow(FindingRow):
-    step = models.PositiveIntegerField()
-
-
-class StreakRow(FindingRow):
-    first_step = models.PositiveIntegerField()
-    seconds = models.FloatField(null=True)
-    tool_calls = models.PositiveIntegerField()
-    ended_by = models.CharField(max_length=12)
-
-
-class TurnRow(FindingRow):
-    step = models.PositiveIntegerField()
-    at = models.FloatField(null=True)
-    seconds = models.FloatField(null=True)
-    reply_seconds = models.FloatField(null=True)
-
-
-class StretchRow(FindingRow):
-    mark = models.CharField(max_length=10)
-
-
-class ServerEventRow(FindingRow):
-    step = models.PositiveIntegerField()
-    kind = models.CharField(max_length=10)
-
-
-class IncidentRow(FindingRow):
-    step = models.PositiveIntegerField()
-    kind = models.CharField(max_length=10)
-    target = models.TextField()
-
-
-class TargetRow(FindingRow):
-    name = models.TextField()

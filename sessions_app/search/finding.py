@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from sessions_app.generations import load_findings
 from sessions_app.models import Generation, Note, Session, TranscriptPage
 from sessions_app.search import index
 from sessions_app.search.fields import Field, fields_of
@@ -94,7 +95,7 @@ def _in_notes(sessions: QuerySet[Session], terms: Sequence[Term]) -> Iterator[_M
     matching = [(pk, key, field) for pk, key, text in rows if (field := best_field([("note", None, text)], terms))]
     for session_id, group in groupby(matching, key=itemgetter(0)):
         if generation := Generation.objects.filter(session=session_id).first():
-            outline = generation.read_outline()
+            outline = load_findings(generation).outline
             yield from (_Match(session_id, outline.step_of(key), field) for _, key, field in group)
 
 

@@ -40,7 +40,7 @@ def _term(text: str, *, quoted: bool) -> Term:
             is_last = run.end() == len(text)
             is_prefix = is_last and not quoted and len(word) >= SHORTEST_PREFIX
             ends_whole = is_last and not is_prefix
-            tokens.append(Token(word[:LONGEST], is_prefix))
+            tokens.append(Token(word[:LONGEST], is_prefix or len(word) > LONGEST))
         else:
             tokens += map(Token, bigrams(run[2]) if len(run[2]) > 1 else run[2])
 

@@ -1,4 +1,4 @@
-"""Text as the index knows it. Both databases are handed finished tokens, so their own tokenizers decide nothing.
+"""Text as the index knows it. Its tokens are the runs of ASCII letters and digits and of all that is not ASCII.
 
 SQLite removes a page's entry by being told its tokens again. A change to what they are needs a migration that
 empties the index.
@@ -12,7 +12,7 @@ from operator import add
 
 from analysis.terminal import without_terminal_codes
 
-LONGEST = 24  # characters of a token; the rest of a hash or of base64 would only swell the index
+LONGEST = 24  # characters of a token that are looked up; PostgreSQL's index holds no more
 # Written without spaces between words: Thai and Lao, Myanmar, Khmer, symbols, kana, Han, Hangul, emoji, rarer Han.
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2600-\u27bf\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -20,6 +20,7 @@ UNSPACED = (
 )
 LETTER = rf"[^\W_{UNSPACED}]"  # or digit, of a script that has words
 RUNS = re.compile(rf"({LETTER}+)|([{UNSPACED}]+)")
+_NO_WORD = re.compile(rf"([{UNSPACED}]+)|(?:[^\w{UNSPACED}]|_)+")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
 _SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256)).lower()
@@ -47,18 +48,32 @@ def bigrams(run: str) -> Iterator[str]:
     return map(add, run, run[1:])
 
 
+def indexable(text: str) -> str:
+    """The text, such that only ASCII stands between its tokens. Most text already is so."""
+    text = without_terminal_codes(text)
+    if text.isascii():
+        return text
+    return _NOT_ASCII.sub(_tokens_apart, unicodedata.normalize("NFC", text))
+
+
+def _tokens_apart(run: re.Match[str]) -> str:
+    return _short_run_apart(run[0]) if len(run[0]) < 16 else _run_apart(run[0])
+
+
+def _run_apart(run: str) -> str:
+    return _NO_WORD.sub(lambda gap: f" {' '.join([*gap[1], *bigrams(gap[1])])} " if gap[1] else " ", fold(run))
+
+
+_short_run_apart = lru_cache(maxsize=2**14)(_run_apart)
+
+
 def tokens_of(texts: Iterable[str]) -> set[str]:
-    # Every imported byte passes here, so text is cut up as bytes, and only distinct words get a closer look.
+    """What SQLite's own tokenizer makes of `indexable` texts, cut to `LONGEST`."""
     words: set[bytes] = set()
     for text in texts:
-        spaced, start = without_terminal_codes(text).encode().translate(_SPACED), 0
+        spaced, start = text.encode().translate(_SPACED), 0
         while (end := spaced.find(b" ", start + _AT_ONCE)) > 0:
             words.update(spaced[start:end].split())
             start = end
         words.update(spaced[start:].split())
-
-    tokens = {word[:LONGEST].decode() for word in words if word.isascii()}
-    others = b" ".join(word for word in words if not word.isascii()).decode()
-    for word, run in RUNS.findall(fold(readable(others))):
-        tokens.update([word[:LONGEST]] if word else (*run, *bigrams(run)))
-    return tokens
+    return {word.decode()[:LONGEST] for word in words}

@@ -11,7 +11,7 @@ from analysis.readers.registry import SOURCE_NAMES
 from analysis.terminal import without_terminal_codes
 from sessions_app import generations, notes, transcript
 from sessions_app.charts.axes import Axis
-from sessions_app.models import Generation, Share
+from sessions_app.models import Share
 from sessions_app.redaction import PLACEHOLDERS, Redactor
 from sessions_app.sharing.figures import Cut
 from sessions_app.sharing.steps import StepFilter, texts_of
@@ -33,11 +33,13 @@ def make(share_id: int) -> None:
         return
     share.first_step, share.last_step = first, last
     redactor = Redactor(share.terms, rules=share.redact)
-    with generations.draft() as generation:
-        findings = _write_steps(share, whole, generation, redactor)
+    with generations.Drafts() as drafts:
+        generation = drafts.begin()
+        findings = _write_steps(share, whole, drafts.page_writer(generation, first), redactor)
         shared_notes = _notes(share, findings.outline.steps, redactor)
         _describe(share, whole, findings, redactor)
-        generations.save_findings(generation, findings)
+        drafts.finish(generation, findings)
+        drafts.store()
         waiting.update(
             generation=generation,
             first_step=first,
@@ -48,14 +50,14 @@ def make(share_id: int) -> None:
         )
 
 
-def _write_steps(share: Share, whole: Findings, generation: Generation, redactor: Redactor) -> Findings:
+def _write_steps(share: Share, whole: Findings, pages: transcript.PageWriter, redactor: Redactor) -> Findings:
     source, steps = share.session.generation, range(share.first_step, share.last_step + 1)
     if share.redact:
         # From all of the session, or a narrow share would show what a wide one hides.
         for _, step in transcript.read_range(source, 0, whole.outline.steps[-1]):
             redactor.learn(without_terminal_codes("\n".join(texts_of(step))))
 
-    pages, keeper = transcript.PageWriter(generation, steps[0]), StepFilter(share, redactor)
+    keeper = StepFilter(share, redactor)
     wording = None if share.timeline_only else Wording(whole, steps, redactor, tool_output=share.tool_output)
     moments = {moment.step: moment for moment in whole.moments}
     times = whole.outline.times[steps[0] : steps[-1] + 1]

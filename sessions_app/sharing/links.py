@@ -86,5 +86,4 @@ def revoke(shares: QuerySet[Share]) -> None:
     with transaction.atomic():
         excerpts = list(shares.select_for_update().values_list("generation", flat=True))
         shares.delete()
-    for generation_id in filter(None, excerpts):
-        generations.discard(generation_id)
+    generations.discard(filter(None, excerpts))

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from analysis.readers.registry import SOURCE_NAMES
 from sessions_app import markup, phrases, workers
 from sessions_app.charts.style import DARK
-from sessions_app.search import Hit
+from sessions_app.search.hits import Hit
 
 register = template.Library()
 for phrase in (phrases.label, phrases.duration, phrases.counted, phrases.clipped, phrases.gist, phrases.origin_of):

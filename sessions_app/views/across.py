@@ -10,12 +10,13 @@ from django.views.decorators.http import require_safe
 
 from analysis.findings import Pattern, Verdict
 from analysis.model import Author, InterventionKind
-from sessions_app import access, filters, search
+from sessions_app import access, filters
 from sessions_app.charts.trend import days_of, trend_figure
 from sessions_app.filters import Choice
 from sessions_app.insights import CHANCE, Period, insights_of
 from sessions_app.models import NotableMoment, Session
 from sessions_app.phrases import label
+from sessions_app.search import finding
 from sessions_app.views import parameters
 
 PAGE = 50
@@ -56,7 +57,7 @@ def moments(request: HttpRequest) -> HttpResponse:
     if word := filters.text(query, "word"):
         options["word"].setdefault(word, word)
     titles = {"kind": "Any intervention"}
-    rows = found.select_related("generation__session").defer("generation__outline")
+    rows = found.select_related("generation__session")
     context = {
         "page": Paginator(rows, PAGE).get_page(query.get("page")),
         "own_choices": [
@@ -115,7 +116,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
     text, page = parameters.search_text(request.GET), parameters.within(request.GET, "page", range(1, 201)) or 1
     sessions = sessions_asked_for(request)
     results = (
-        search.across(sessions, text, limit=PAGE, offset=(page - 1) * PAGE, per_session=_HITS_A_SESSION)
+        finding.across(sessions, text, limit=PAGE, offset=(page - 1) * PAGE, per_session=_HITS_A_SESSION)
         if text
         else None
     )

@@ -3,9 +3,9 @@ import json
 import pytest
 from django.core.management import call_command
 
-from sessions_app import deletion, ingest, sweep, transcript
+from sessions_app import deletion, ingest, rebuilding, sweep, transcript
 from sessions_app.generations import load_findings
-from sessions_app.models import Generation, MomentRow, Original, Session
+from sessions_app.models import Generation, Original, PackedFindings, Session
 from tests.exports import write
 from tests.samples import DEMOS, FIXTURES, shared
 
@@ -78,7 +78,7 @@ def test_an_original_that_adds_nothing_is_dropped(again, tmp_path):
 
 def test_a_new_analysis_version_rebuilds_in_the_background(ready, work):
     before = findings()
-    MomentRow.objects.all().delete()
+    PackedFindings.objects.update(data=b"")
     Generation.objects.update(version=0)
     sweep.sweep()
     sweep.sweep()
@@ -89,15 +89,15 @@ def test_a_new_analysis_version_rebuilds_in_the_background(ready, work):
 
 
 def test_a_session_deleted_while_it_is_rebuilt_stays_deleted(ready, monkeypatch, stored_files):
-    fill = ingest._fill
+    fill = rebuilding.fill
 
     def fill_then_delete(*arguments):
         findings = fill(*arguments)
         deletion.delete_sessions([ready])
         return findings
 
-    monkeypatch.setattr(ingest, "_fill", fill_then_delete)
-    ingest.rebuild(ready.pk)
+    monkeypatch.setattr(rebuilding, "fill", fill_then_delete)
+    rebuilding.rebuild(ready.pk)
     assert (Session.objects.count(), Generation.objects.count(), stored_files()) == (0, 0, [])
 
 
@@ -114,7 +114,7 @@ def test_a_migrated_copy_never_replaces_the_fuller_one(again):
 def test_a_replaced_generation_does_not_pass_for_an_empty_one(ready):
     replaced = ready.generation
     assert transcript.read_steps(replaced, [99]) == {}
-    ingest.rebuild(ready.pk)
+    rebuilding.rebuild(ready.pk)
     with pytest.raises(Generation.DoesNotExist):
         transcript.read_steps(replaced, [0])
     with pytest.raises(Generation.DoesNotExist):

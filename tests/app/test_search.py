@@ -6,12 +6,13 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessions_app import deletion, generations, ingest, notes, transcript
+from sessions_app import deletion, generations, notes, rebuilding, transcript
 from sessions_app.models import Session, Share, TranscriptPage
-from sessions_app.search import across, index, within
+from sessions_app.search import index
+from sessions_app.search.finding import across, within
 from sessions_app.search.hits import best_field, hit_in
 from sessions_app.search.query import terms_of
-from sessions_app.search.tokens import tokens_of
+from sessions_app.search.tokens import indexable, tokens_of
 from sessions_app.sharing import excerpt
 from tests.exports import LAUNCH, agent, call, export, shell, user
 
@@ -119,7 +120,7 @@ def test_the_index_nominates_whatever_the_text_matches(text, data):
     start = data.draw(st.integers(0, len(text)))
     terms = terms_of(text[start : data.draw(st.integers(start, len(text)))])
     if terms and (field := best_field([("message", None, text)], terms)):
-        held = tokens_of([text])
+        held = tokens_of([indexable(text)])
         for token in (token for term in terms for token in term.tokens):
             assert any(word.startswith(token.text) if token.is_prefix else word == token.text for word in held)
         assert all(marked(hit_in(None, 0, field, terms))) and marked(hit_in(None, 0, field, terms))
@@ -197,8 +198,8 @@ def test_a_page_with_more_words_than_an_entry_holds_is_still_found(store):
 
 def test_a_new_generation_is_found_only_after_the_switch(store, monkeypatch):
     store(chat("first"))
-    switch, seen = ingest._switch, []
-    monkeypatch.setattr(ingest, "_switch", lambda *given: seen.append(len(hits("second"))) or switch(*given))
+    switch, seen = rebuilding.switch, []
+    monkeypatch.setattr(rebuilding, "switch", lambda *given: seen.append(len(hits("second"))) or switch(*given))
     store(chat("first", "second"))
     assert (seen, len(hits("first")), len(hits("second"))) == ([0], 1, 1)
 
@@ -206,21 +207,21 @@ def test_a_new_generation_is_found_only_after_the_switch(store, monkeypatch):
 def test_a_grown_session_rewrites_only_its_last_page(store, monkeypatch):
     before = list(store(long_chat(250)).generation.pages.order_by("first_step"))
     add, added = index.add, []
-    monkeypatch.setattr(index, "add", lambda page_id, entry: added.append(page_id) or add(page_id, entry))
+    monkeypatch.setattr(index, "add", lambda entries: added.extend(dict(entries)) or add(entries))
     after = list(store(long_chat(260)).generation.pages.order_by("first_step"))
     assert (after[:2], added, TranscriptPage.objects.count()) == (before[:2], [after[2].pk], 3)
     assert [hit.step for word in (5, 245, 255) for hit in hits(f"word{word}x")] == [5, 245, 255]
 
 
 def test_a_shared_page_outlives_the_session_that_it_came_from(store, monkeypatch):
-    first, fill = store(long_chat(150)), ingest._fill
+    first, fill = store(long_chat(150)), rebuilding.fill
 
     def fill_then_delete(*arguments):
         findings = fill(*arguments)
         deletion.delete_sessions([first])
         return findings
 
-    monkeypatch.setattr(ingest, "_fill", fill_then_delete)
+    monkeypatch.setattr(rebuilding, "fill", fill_then_delete)
     second = store(long_chat(160, id="ses_fork"))
     assert [(hit.session_id, hit.step) for hit in hits("word7x")] == [(second.pk, 7)]
     assert len(list(transcript.read_range(second.generation, 0, 999))) == 160

@@ -4,7 +4,7 @@ from html import unescape
 
 import pytest
 
-from sessions_app import access, generations, ingest
+from sessions_app import access, generations, rebuilding
 from sessions_app.demos.long_session import long_session
 from sessions_app.generations import load_findings
 from sessions_app.models import Session, Upload
@@ -123,7 +123,7 @@ def test_a_page_survives_its_session_switching_under_it(browser, ready, monkeypa
     def then_switch(*arguments):
         reading = reading_of(*arguments)
         if not switched:
-            switched.append(ingest.rebuild(ready.pk))
+            switched.append(rebuilding.rebuild(ready.pk))
             if findings_were_cached:
                 reading.findings = load_findings(Session.objects.get().generation)
             else:

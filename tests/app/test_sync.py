@@ -12,7 +12,7 @@ from analysis.readers.files import LogFile
 from analysis.readers.opencode import database
 from sessions_app import deletion, ingest, originals
 from sessions_app.models import Original, Session, TranscriptPage
-from sessions_app.search import across
+from sessions_app.search.finding import across
 from tests.analysis.readers.test_opencode_database import NEW, OLD, SCHEMA, insert, load
 from tests.analysis.readers.test_opencode_database import database as write_database
 from tests.samples import DEMOS, FIXTURES
@@ -256,7 +256,7 @@ def test_what_could_not_be_stored_is_tried_again(put, monkeypatch):
 
     put(f"{CLAUDE}/a.jsonl", "claude-code/current.jsonl")
     with monkeypatch.context() as patch, pytest.raises(CommandError, match="No space left"):
-        patch.setattr(originals, "store_compressed", disk_full)
+        patch.setattr(originals, "store", disk_full)
         sync()
     assert sync()[-1] == "1 added."
 

@@ -60,7 +60,7 @@ def test_an_upload_with_no_session_is_failed(api, work, stored_files):
 
 
 def test_a_fault_half_way_leaves_nothing_behind(owner, monkeypatch, stored_files):
-    monkeypatch.setattr("sessions_app.generations.save_findings", lambda *_: 1 / 0)
+    monkeypatch.setattr("sessions_app.generations.Drafts.finish", lambda *_: 1 / 0)
     [outcome] = ingest.import_path(owner, DEMOS / "ready.json")
     assert "fault in Turnline" in outcome.reason
     assert [model.objects.count() for model in (Session, Generation, TranscriptPage, Original)] == [0, 0, 0, 0]
