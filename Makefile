@@ -2,6 +2,8 @@ PYTHON ?= $(firstword $(shell for name in python3 python3.14 python3.13 python3.
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done))
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+# pip compiles what it installs, but not an editable project.
+COMPILE := $(BIN)/python -m compileall -q analysis sessions_app
 
 .PHONY: run test lint
 
@@ -25,8 +27,10 @@ $(BIN)/python:
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing Turnline into .venv, which takes a minute the first time."
 	@$(INSTALL) .
+	@$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[dev]'
+	$(COMPILE)
 	@touch $@ .venv/installed

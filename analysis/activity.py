@@ -78,12 +78,13 @@ def hosts_of(call: ToolCall) -> list[str]:
     """The other machines that a shell call logs in to, copies to or from, or sends a request to."""
     hosts: list[str] = []
     for command in commands_of(call.subject) if call.kind == "shell" else ():
-        hosts.append(command.setting.host)
+        if command.setting.host:
+            hosts.append(command.setting.host)
         if command.program in _COPIERS:
             hosts += [host_name(match[1]) for word in command.args if (match := _REMOTE_PATH.match(word))]
         elif command.program in _CLIENTS:
             hosts += [_url_host(word) for word in command.args if word.startswith(("http://", "https://"))]
-    return [host for host in dict.fromkeys(hosts) if host and _HOST.fullmatch(host)]
+    return [host for host in dict.fromkeys(hosts) if _HOST.fullmatch(host)] if hosts else hosts
 
 
 def _url_host(url: str) -> str:

@@ -1,9 +1,9 @@
 """One pass over a session's steps, then the analyses on the facts kept from it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 
 from analysis.activity import ACTIVITIES
@@ -23,6 +23,12 @@ from analysis.totals import count_totals
 # Raise it whenever the same log would give other findings: stored sessions are then rebuilt from their originals.
 VERSION = 1
 _CLOCK_SLACK = 60
+_BATCH = 50  # steps
+
+
+def batches(steps: Iterator[Step]) -> Iterator[list[Step]]:
+    while batch := list(islice(steps, _BATCH)):
+        yield batch
 
 
 class _Tally:
@@ -31,7 +37,7 @@ class _Tally:
         self.models: Counter[str] = Counter()
 
     def add(self, step: Step) -> None:
-        self.totals.tool_calls += sum(not call.by_person for call in step.calls) if step.role == "agent" else 0
+        self.totals.tool_calls += len([call for call in step.calls if not call.by_person]) if step.role == "agent" else 0
         if step.model:
             self.models[step.model] += 1
         if step.usage:
@@ -39,7 +45,7 @@ class _Tally:
 
 
 class Analyzer:
-    """Call `see` with every step in order, then `finish`."""
+    """Call `see` with each of `batches`, then `finish`."""
 
     def __init__(self) -> None:
         self._steps: list[StepFacts] = []
@@ -51,12 +57,18 @@ class Analyzer:
         self._overlong: int | None = None  # the first step whose subagent took too long to have been running
         self._starters: dict[str, int] = {}  # the step that began each subagent
 
-    def see(self, step: Step) -> None:
-        number = len(self._steps)
-        self._steps.append(facts_of(number, step))
+    def see(self, steps: Sequence[Step]) -> None:
+        """Each analysis takes all of them in turn, which keeps its code in the processor's cache."""
+        numbered = list(enumerate(steps, len(self._steps)))
+        self._steps += [facts_of(number, step) for number, step in numbered]
+        for number, step in numbered:
+            self._watcher.see(number, step)
+        for number, step in numbered:
+            self._note(number, step)
+
+    def _note(self, number: int, step: Step) -> None:
         self._interventions += interventions_in(number, step)
         self._presence.add(busy_intervals(step))
-        self._watcher.see(number, step)
         for call in step.calls:
             if call.subagent_id:
                 self._starters.setdefault(call.subagent_id, number)
@@ -157,7 +169,8 @@ def _add_usage(total: Usage, usage: Usage) -> None:
     total.output += usage.output
     total.cache_read += usage.cache_read
     total.cache_write += usage.cache_write
-    total.cost = round(total.cost + usage.cost, 9)
+    if usage.cost:
+        total.cost = round(total.cost + usage.cost, 9)
 
 
 def _copied_seconds(steps: Sequence[StepFacts], clock: Clock) -> float:

@@ -43,12 +43,15 @@ class Presence:
         self._stretches: list[list[float]] = []
 
     def add(self, intervals: Iterable[Interval]) -> None:
+        last = self._stretches[-1] if self._stretches else None
         for start, end in intervals:
-            last = self._stretches[-1] if self._stretches else None
             if last and last[0] - AWAY_AFTER <= end and start <= last[1] + AWAY_AFTER:
-                last[0], last[1] = min(last[0], start), max(last[1], end)
+                if start < last[0]:
+                    last[0] = start
+                if end > last[1]:
+                    last[1] = end
             else:
-                self._stretches.append([start, end])
+                self._stretches.append(last := [start, end])
 
     def clock(self) -> "Clock | None":
         if not self._stretches:

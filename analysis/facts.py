@@ -1,7 +1,8 @@
 """The little that the analyses keep of each step, so that a transcript never has to fit in memory."""
 
-from dataclasses import dataclass
 from sys import intern
+
+from msgspec import Struct
 
 from analysis.activity import Activity, activity_of, hosts_of
 from analysis.findings import Form, Intent
@@ -13,8 +14,7 @@ from analysis.words import Words, words_of
 TEXT_KEPT = 4000
 
 
-@dataclass(slots=True)
-class CallFacts:
+class CallFacts(Struct, gc=False):
     step: int
     kind: ToolKind
     activity: Activity
@@ -31,8 +31,7 @@ class CallFacts:
         return self.kind == "question" or self.status == "denied"
 
 
-@dataclass(slots=True)
-class Message:
+class Message(Struct, gc=False):
     """A user-role message."""
 
     text: str
@@ -44,8 +43,7 @@ class Message:
     intent: Intent = "unclear"  # set once its position is known
 
 
-@dataclass(slots=True)
-class StepFacts:
+class StepFacts(Struct, gc=False):
     number: int
     key: str
     ref: int
@@ -78,29 +76,43 @@ class StepFacts:
 
 
 def facts_of(number: int, step: Step) -> StepFacts:
-    own = [call for call in step.calls if not call.by_person and not call.continues] if step.role == "agent" else []
-    work = step.role == "agent" and not step.summary and not any(call.by_person for call in step.calls)
+    work = step.role == "agent" and not step.summary
+    end = _later(step.at, step.ended)
+    own: list[CallFacts] = []
+    questions, replies = [], []
+    for call in step.calls:
+        end = _later(end, call.ended)
+        if call.by_person:
+            work = False
+        elif step.role == "agent" and not call.continues:
+            own.append(_call_facts(number, step, call, first=not own))
+            if call.kind == "question":
+                questions.append(call.subject)
+            if call.reply:
+                replies.append(call.reply)
     ending = step.ending or (("calls" if step.calls else "finished") if work else None)
-    times = [time for time in (step.at, step.ended, *(call.ended for call in step.calls)) if time is not None]
-    questions = " ".join(call.subject for call in own if call.kind == "question")
     return StepFacts(
         number=number,
         key=step.key,
         ref=step.ref,
         file=step.file,
         at=step.at,
-        end=max(times, default=None),
+        end=end,
         work=work,
         ending=ending,
-        calls=tuple(_call_facts(number, step, call, first=not place) for place, call in enumerate(own)),
+        calls=tuple(own),
         message=_message(step, step.marks) if step.role == "user" else None,
         empty=work and not step.calls and not step.text.strip(),
-        asked=(questions or (question_in(step.text) if work and ending == "finished" else ""))[:300],
+        asked=(" ".join(questions) or (question_in(step.text) if work and ending == "finished" else ""))[:300],
         speaks_of_waiting=work and not step.calls and bool(WAITING.search(step.text[-300:])),
-        said=" ".join(call.reply for call in own if call.reply)[:TEXT_KEPT],
+        said=" ".join(replies)[:TEXT_KEPT],
         undone=step.marks.undone,
         copied=step.marks.copied,
     )
+
+
+def _later(time: float | None, other: float | None) -> float | None:
+    return other if time is None or (other is not None and other > time) else time
 
 
 def _message(step: Step, marks: Marks) -> Message:

@@ -23,6 +23,8 @@ _OTHER_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _SENTENCE_END = regex.compile(r"(?<=[.!?][*_]{0,2})\s+|(?<=[。！？])\s*|\n+")
 _CODE_BLOCK = regex.compile(r"```.*?(?:```|\Z)", regex.DOTALL)
 _CHOICE_A, _CHOICE_B = (regex.compile(rf"(?im)^[-* ]*(?:option )?{letter}[.):]") for letter in "ab")
+_ASSENT = vocabulary.GO_AHEAD | vocabulary.YES
+_YES_OR_NO = vocabulary.YES | vocabulary.NO
 _QUESTION_MARKS = ("?", "？", "؟")
 _LONGEST_WORD = 30
 _LONGEST_ANSWER = 12  # words; a longer reply to a question is an instruction, unless it opens like an answer
@@ -80,9 +82,9 @@ def intent_of(text: str, form: Form, *, after_question: bool) -> Intent:
     text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", whole[:400])).casefold().replace("’", "'")
     words = _WORD.findall(text) or list(dict.fromkeys(text.replace(" ", "")))
     asks = (text if len(whole) <= 400 else whole).endswith(_QUESTION_MARKS)
-    if after_question and not asks and _made_of(words, vocabulary.YES | vocabulary.NO):
+    if after_question and not asks and _made_of(words, _YES_OR_NO):
         return "answer"
-    if not asks and _made_of(words, vocabulary.GO_AHEAD | vocabulary.YES):
+    if not asks and _made_of(words, _ASSENT):
         return "go_ahead"
     if _made_of(words, vocabulary.STOP) or vocabulary.STOP_OPENING.match(text):
         return "stop"

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from analysis.additions import Additions, own_events
-from analysis.analyzer import Analyzer
+from analysis.analyzer import Analyzer, batches
 from analysis.copies import is_same_session, supersedes
 from analysis.errors import LogError
 from analysis.findings import Findings
@@ -41,8 +41,8 @@ _FIELDS = {
 
 def analyze(session: Session, additions: Additions | None = None) -> Findings:
     analyzer = Analyzer()
-    for step in session.steps:
-        analyzer.see(step)
+    for steps in batches(session.steps):
+        analyzer.see(steps)
     return analyzer.finish(session, additions)
 
 

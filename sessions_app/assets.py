@@ -17,7 +17,6 @@ LIBRARY_FILES = (
     ("plotly", "package_data", "plotly.min.js"),
     ("django_htmx", "static", "django_htmx/htmx-2.min.js"),
     *(("ninja", "static", f"ninja/swagger-ui{end}") for end in (".css", "-bundle.js", "-init.js")),
-    *(("ninja", "static", f"ninja/favicon{end}") for end in (".png", ".svg")),
 )
 
 

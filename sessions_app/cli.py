@@ -56,4 +56,5 @@ def _run_django() -> int:
         print(f"turnline: {error}", file=sys.stderr)
         return 1
     execute_from_command_line(["turnline", *sys.argv[1:]])
+    gc.freeze()  # or Python would look through everything for cycles before it exits
     return 0

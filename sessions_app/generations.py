@@ -16,7 +16,7 @@ from sessions_app import digests, transcript
 from sessions_app.models import Generation, PackedFindings
 from sessions_app.transcript import NewPage, PageWriter
 
-HELD_BYTES = 2**24  # of pages, stored in one transaction: a quarter of a second of SQLite's only write lock
+HELD_BYTES = 2**22  # of pages, stored in one transaction; more would outgrow the processor's cache, and be slower
 _ROWS_AT_ONCE = 1000
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from analysis import model
 from analysis.additions import Additions, own_events
-from analysis.analyzer import Analyzer
+from analysis.analyzer import Analyzer, batches
 from analysis.copies import merge
 from analysis.errors import LogError
 from analysis.findings import Findings
@@ -23,9 +23,10 @@ TRIES = 5  # at switching, when other workers keep changing the same session
 
 def fill(drafts: Drafts, generation: Generation, log: model.Session, session: Session | None = None) -> Findings:
     pages, analyzer = drafts.page_writer(generation, indexed=True), Analyzer()
-    for step in log.steps:
-        analyzer.see(step)
-        pages.add(step)
+    for steps in batches(log.steps):
+        analyzer.see(steps)
+        for step in steps:
+            pages.add(step)
     pages.flush()
     findings = analyzer.finish(log, _additions(session, analyzer.span) if session else None)
     drafts.finish(generation, findings)

@@ -85,7 +85,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "django_htmx",
-    "ninja",  # so that its docs page loads no script from a CDN
     "sessions_app",
 ]
 MIDDLEWARE = [

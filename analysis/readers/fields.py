@@ -43,7 +43,7 @@ def count(value: Any) -> int:
 
 
 def amount(value: Any) -> float:
-    number = _number(value)
+    number = value and _number(value)
     return float(number) if number and number > 0 else 0.0
 
 

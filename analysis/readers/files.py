@@ -72,16 +72,17 @@ class LogFile:
         begun: list[str] = []
         size, most = 0, limits.RECORD.value
         for piece in self.text():
-            *whole, rest = piece.split("\n")
-            if whole:
-                whole[0] = "".join([*begun, whole[0]])
-                begun, size = [], 0
-            begun.append(rest)
-            size += len(rest)
-            for line in whole:
+            start = 0
+            while (end := piece.find("\n", start)) >= 0:  # on long lines, many times faster than `split`
+                line, start = piece[start:end], end + 1
+                if size:
+                    line, begun, size = "".join([*begun, line]), [], 0
                 if len(line) > most:
                     raise limits.RECORD.error("A line")
                 yield line.removesuffix("\r")
+            if rest := piece[start:]:
+                begun.append(rest)
+                size += len(rest)
             if size > most:
                 raise limits.RECORD.error("A line")
         if size:
@@ -195,11 +196,15 @@ def _repetitive_bytes(path: Path) -> int:
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
     first = next(chunks, b"")
     decoder = codecs.getincrementaldecoder(_encoding(first))(errors="replace")
-    start = decoder.decode(first).replace("\0", "")
+    start = _without_nul(decoder.decode(first))
     # Among other line endings, a lone CR is a progress bar redrawing itself.
-    cr_only = "\r" in start.strip() and "\n" not in start.strip()
-    for piece in chain([start], (decoder.decode(chunk).replace("\0", "") for chunk in chunks)):
+    cr_only = "\r" in start and "\r" in start.strip() and "\n" not in start.strip()
+    for piece in chain([start], map(_without_nul, map(decoder.decode, chunks))):
         yield piece.replace("\r\n", "\n").replace("\r", "\n") if cr_only else piece
+
+
+def _without_nul(text: str) -> str:
+    return text.replace("\0", "") if "\0" in text else text  # looking is several times faster than replacing
 
 
 def _encoding(start: bytes) -> str:

@@ -1,7 +1,6 @@
 """A log: the files of one session and the reader that understands them."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -50,11 +49,11 @@ class Skipped:
 
 def _keyed(session: Session, steps: Iterator[Step]) -> Iterator[Step]:
     """Give every step a key of its own, and the session an id."""
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     for step in steps:
         key = step.key if 0 < len(step.key) <= 120 else _content_hash(step)
-        seen[key] += 1
-        step.key = key if seen[key] == 1 else f"{key}~{seen[key]}"
+        times = seen[key] = seen.get(key, 0) + 1
+        step.key = key if times == 1 else f"{key}~{times}"
         yield step
     if not seen:
         raise LogError(" ".join(["The log holds no messages.", *session.warnings]))

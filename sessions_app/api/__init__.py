@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
@@ -21,6 +22,12 @@ class TokenAuth(HttpBearer):
         if user:
             request.user = user
         return user
+
+
+class LocalSwagger(Swagger):
+    """Loads no script from a CDN. Installing `ninja` as an app would do that too, and slow every command's start."""
+
+    template_cdn = str(settings.ASSETS / "templates" / "api_docs.html")
 
 
 def _signed_in_or_token(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -41,7 +48,7 @@ api = NinjaAPI(
     description="Make a token on the Account page, or with `turnline token`.",
     urls_namespace="api",
     auth=TokenAuth(),
-    docs=Swagger(settings={"validatorUrl": None}),
+    docs=LocalSwagger(settings={"validatorUrl": None}),
     docs_decorator=_signed_in_or_token,
 )
 api.add_router("", uploads.router, tags=["Uploads"])

@@ -7,7 +7,7 @@ INDEX = {
     "sqlite": [
         "CREATE VIRTUAL TABLE search_index USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)",
         # Few, large segments, merged seldom: merging was half of the index's cost.
-        "INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 33554432)",
+        "INSERT INTO search_index (search_index, rank) VALUES ('hashsize', 8388608)",
         "INSERT INTO search_index (search_index, rank) VALUES ('pgsz', 16000)",
         "INSERT INTO search_index (search_index, rank) VALUES ('automerge', 16)",
         "INSERT INTO search_index (search_index, rank) VALUES ('crisismerge', 64)",
