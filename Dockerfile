@@ -4,7 +4,7 @@ ENV PYTHONUNBUFFERED=1 TURNLINE_DATA_DIR=/data
 COPY . /src
 RUN pip install --no-cache-dir --constraint /src/constraints.txt /src \
     && rm -r /src \
-    && useradd --system --create-home turnline \
+    && useradd --uid 10001 --create-home turnline \
     && install --directory --owner turnline --mode 700 /data
 
 USER turnline

@@ -1,14 +1,26 @@
-# The team stack. See docs/running.md.
+# The team stack. See docs/deployment.md.
 name: turnline
 
-x-turnline: &turnline
-  build: .
+x-unattended: &unattended
   restart: unless-stopped
+  logging:
+    driver: local  # rotates, unlike the default
+
+x-turnline: &turnline
+  <<: *unattended
+  build: .
+  init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  env_file:
+    - path: .env  # any TURNLINE_* setting
+      required: false
   environment:
-    DATABASE_URL: postgres://turnline@postgres/turnline
+    TURNLINE_DATA_DIR: /data
+    DATABASE_URL: postgres://turnline@postgres:5432/turnline
     # Apart from the address, so that it may hold any character.
     PGPASSWORD: ${POSTGRES_PASSWORD:?put a POSTGRES_PASSWORD in .env}
-    CELERY_BROKER_URL: redis://redis/0
+    CELERY_BROKER_URL: redis://redis:6379/0
     TURNLINE_PUBLIC_URL: ${TURNLINE_PUBLIC_URL:-}
   volumes:
     - data:/data
@@ -19,23 +31,36 @@ x-turnline: &turnline
       condition: service_healthy
 
 services:
+  # Whichever of web and worker starts first migrates. Web also runs the sweep.
   web:
     <<: *turnline
-    command: turnline serve --host 0.0.0.0 --no-browser --no-worker
+    command: turnline serve --host 0.0.0.0 --port 8000 --no-browser --no-worker
     ports:
       - ${TURNLINE_PUBLISH:-127.0.0.1:8000}:8000
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      test:
+        - CMD
+        - python
+        - -c
+        - from urllib.request import *; build_opener(ProxyHandler({})).open("http://127.0.0.1:8000/healthz")
       interval: 30s
-      start_period: 30s
+      timeout: 15s
+      start_period: 5m
 
   worker:
     <<: *turnline
     command: turnline worker
+    stop_grace_period: 1m  # for the jobs in hand; one that is cut off is run again
+    healthcheck:
+      test: [CMD, turnline, worker, --check]
+      interval: 1m
+      timeout: 30s
+      start_period: 5m
 
   postgres:
+    <<: *unattended
     image: postgres:17
-    restart: unless-stopped
+    shm_size: 256mb
     environment:
       POSTGRES_USER: turnline
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?put a POSTGRES_PASSWORD in .env}
@@ -47,8 +72,8 @@ services:
       retries: 12
 
   redis:
+    <<: *unattended
     image: redis:7
-    restart: unless-stopped
     # Job state lives in PostgreSQL, so Redis keeps nothing.
     command: [redis-server, --save, ""]
     healthcheck:

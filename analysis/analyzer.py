@@ -37,7 +37,8 @@ class _Tally:
         self.models: Counter[str] = Counter()
 
     def add(self, step: Step) -> None:
-        self.totals.tool_calls += len([call for call in step.calls if not call.by_person]) if step.role == "agent" else 0
+        if step.role == "agent":
+            self.totals.tool_calls += len([call for call in step.calls if not call.by_person])
         if step.model:
             self.models[step.model] += 1
         if step.usage:

@@ -18,6 +18,7 @@ from sessions_app.receiving import SpooledFile
 
 Details = dict[str, str | float | bool | datetime | None]  # zone, boot_time, offset_seconds, day_first
 _MOST_OFFSET = 30 * 365 * 86400
+_DEADLY = "Reading it was interrupted again and again. The worker may have run out of memory."
 _RESERVED_ORIGINS = ("session", "subagent", "person")
 
 
@@ -50,7 +51,7 @@ def attach(session: Session, file: SpooledFile, details: Details) -> AttachedLog
 def change(log: AttachedLog, details: Details) -> None:
     if log.status == AttachedLog.Status.FAILED and not default_storage.exists(f"{log.folder}/log"):
         raise LogError("That file was not kept. Attach it again.")
-    AttachedLog.objects.filter(pk=log.pk).update(status=AttachedLog.Status.QUEUED, **details)
+    AttachedLog.objects.filter(pk=log.pk).update(status=AttachedLog.Status.QUEUED, error="", **details)
     log.refresh_from_db()
     outdate(Session.objects.filter(pk=log.session_id))
 
@@ -61,9 +62,16 @@ def detach(log: AttachedLog) -> None:
     outdate(Session.objects.filter(pk=log.session_id))
 
 
+def give_up_unread(session: Session) -> None:
+    """When rebuilding keeps killing the worker, a log that was never read to its end is the likely cause."""
+    session.attached_logs.filter(status=AttachedLog.Status.QUEUED).update(
+        status=AttachedLog.Status.FAILED, error=_DEADLY
+    )
+
+
 def read_all(session: Session, span: tuple[float, float] | None) -> list[ServerEvent]:
     """The events of every attached log. What each reading found is noted on its row."""
-    return [event for log in session.attached_logs.all() for event in _read(log, span)]
+    return [event for log in session.attached_logs.exclude(error=_DEADLY) for event in _read(log, span)]
 
 
 def _read(log: AttachedLog, span: tuple[float, float] | None) -> list[ServerEvent]:

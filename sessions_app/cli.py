@@ -14,6 +14,8 @@ Usage: turnline COMMAND [--help]
   sync       find the agents' logs on this computer, and import what changed
   login      print a single-use sign-in link
   token      print a new API token
+  backup     write everything that is stored to one file
+  restore    load a backup into an empty Turnline
   reanalyze  rebuild all findings from the stored originals
   worker     run a worker alone
 

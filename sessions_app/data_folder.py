@@ -18,7 +18,7 @@ def create(folder: Path) -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(folder.iterdir()) and folder.stat().st_mode & 0o077:
             folder.chmod(0o700)  # made for us, with the usual open mode
-        for name in ("scratch", "static", "broker"):
+        for name in ("scratch", "static", "broker", "workers"):
             (folder / name).mkdir(mode=0o700, exist_ok=True)
     except OSError as error:
         raise ImproperlyConfigured(f"Cannot use {folder} as TURNLINE_DATA_DIR: {error.strerror}.") from error

@@ -1,8 +1,10 @@
 """Tells a worker that the database has a job for it."""
 
 import logging
+import os
 from functools import partial
 
+from django.conf import settings
 from django.db import transaction
 
 logger = logging.getLogger(__name__)
@@ -14,11 +16,22 @@ def send(task: str, job_id: int) -> None:
 
 def _send(task: str, job_id: int) -> None:
     # Imported here, since Celery takes a tenth of a second to load and most commands send nothing.
-    from kombu.exceptions import KombuError
-
-    from sessions_app.celery import app
+    from sessions_app.celery import BROKER_ERRORS, app
 
     try:
         app.send_task(task, [job_id], ignore_result=True)
-    except (KombuError, OSError) as error:
+    except BROKER_ERRORS as error:
         logger.warning("The broker cannot be reached, so %s %s waits for the next sweep: %s", task, job_id, error)
+
+
+def broker_answers() -> bool:
+    if folder := settings.CELERY_BROKER_TRANSPORT_OPTIONS.get("data_folder_out"):
+        return os.access(folder, os.W_OK)
+    from sessions_app.celery import BROKER_ERRORS, app
+
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except BROKER_ERRORS:
+        return False
+    return True

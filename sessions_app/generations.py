@@ -26,7 +26,8 @@ class Drafts:
     What they hold is gathered and stored in bulk, since a query costs as much as analysing several steps.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, upload_id: int | None = None) -> None:
+        self._upload_id = upload_id
         self._generations: list[Generation] = []
         self._pages: list[tuple[Generation, NewPage]] = []
         self._held = 0
@@ -39,7 +40,7 @@ class Drafts:
         discard(generation.pk for generation in self._generations if generation.pk)
 
     def begin(self, revision: int = 0) -> Generation:
-        self._generations.append(Generation(version=VERSION, revision=revision))
+        self._generations.append(Generation(version=VERSION, revision=revision, upload_id=self._upload_id))
         return self._generations[-1]
 
     def page_writer(self, generation: Generation, first_step: int = 0, *, indexed: bool = False) -> PageWriter:

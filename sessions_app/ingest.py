@@ -1,7 +1,7 @@
 """The one way in, for the web form, the API and the command line: files to stored sessions."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Literal
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import DatabaseError, InterfaceError
+from django.db import Error
 
 from analysis.analyzer import VERSION
 from analysis.errors import LogError
@@ -51,14 +51,23 @@ class Progress:
         return min(1.0, read / (sum(self.sizes) or 1))
 
 
-def import_path(
-    owner: User, path: Path, *, bare: bool = False, is_demo: bool = False, progress: Progress | None = None
-) -> list[Outcome]:
+@dataclass
+class Job:
+    """How an upload's job wants its import done."""
+
+    upload_id: int | None = None
+    is_demo: bool = False
+    progress: Progress = field(default_factory=Progress)
+    # With this, logs are taken one at a time and each is announced first. It may refuse one with a LogError.
+    announce: Callable[[str], None] | None = None
+
+
+def import_path(owner: User, path: Path, *, bare: bool = False, job: Job | None = None) -> list[Outcome]:
     """Store every session under `path`. Safe to repeat, and one bad file does not affect the others."""
     try:
         with find_logs(path, scratch=settings.SCRATCH_DIR, bare=bare) as found:
             chosen = len(found) == 1 and (bare or path.is_file())
-            outcomes = import_logs(owner, found, chosen=chosen, is_demo=is_demo, progress=progress)
+            outcomes = import_logs(owner, found, chosen=chosen, job=job)
     except LogError as error:
         outcomes = [Outcome("The upload" if bare else path.name, "skipped", reason=str(error))]
     update_parents(owner)
@@ -70,14 +79,14 @@ def import_logs(
     found: Sequence[Log | Skipped],
     *,
     chosen: bool = False,
-    is_demo: bool = False,
-    progress: Progress | None = None,
+    job: Job | None = None,
 ) -> list[Outcome]:
     """A log with no conversation is skipped, unless it was `chosen` alone. Call `update_parents` afterwards."""
     logs = [log for log in found if isinstance(log, Log)]
-    run = _Run(owner, chosen, is_demo, progress or Progress())
-    run.progress.sizes = [sum(map(_size, log.files)) for log in logs]
-    outcomes = [outcome for group in _groups(logs, run.progress.sizes) for outcome in run.import_group(group)]
+    job = job or Job()
+    job.progress.sizes = [sum(map(_size, log.files)) for log in logs]
+    run, groups = _Run(owner, chosen, job), _groups(logs, job.progress.sizes, 1 if job.announce else GROUP_LOGS)
+    outcomes = [outcome for group in groups for outcome in run.import_group(group)]
     return outcomes + [Outcome(f.name, "skipped", reason=f.reason) for f in found if isinstance(f, Skipped)]
 
 
@@ -96,10 +105,10 @@ def _size(file: LogFile) -> int:
         return 0
 
 
-def _groups(logs: Sequence[Log], sizes: Sequence[int]) -> Iterator[Sequence[Log]]:
+def _groups(logs: Sequence[Log], sizes: Sequence[int], most: int) -> Iterator[Sequence[Log]]:
     start = held = 0
     for position, size in enumerate(sizes):
-        if position > start and (position - start == GROUP_LOGS or held + size > GROUP_BYTES):
+        if position > start and (position - start == most or held + size > GROUP_BYTES):
             yield logs[start:position]
             start, held = position, 0
         held += size
@@ -125,7 +134,7 @@ class _Item:
             yield
         except LogError as error:
             self.end("skipped", reason=str(error))
-        except (DatabaseError, InterfaceError):
+        except Error:
             raise  # not this file's fault: the whole job is tried again
         except OSError as error:
             self.end("skipped", reason=f"It could not be stored: {error.strerror}.", retry=True)
@@ -138,18 +147,19 @@ class _Item:
 class _Run:
     owner: User
     chosen: bool
-    is_demo: bool
-    progress: Progress
+    job: Job
 
     def import_group(self, logs: Sequence[Log]) -> list[Outcome]:
-        items, done = [_Item(log) for log in logs], self.progress.done
+        items, done = [_Item(log) for log in logs], self.job.progress.done
         for item in items:
             with item.alone():
+                if self.job.announce:
+                    self.job.announce(item.log.name)
                 item.digest = originals.digest_of(item.log)
         # A file that repeats another waits for the next round, which finds it stored.
         while waiting := self._not_stored([item for item in items if not item.outcome]):
             self._import(list({item.digest: item for item in reversed(waiting)}.values())[::-1])
-        self.progress.done = done + len(items)
+        self.job.progress.done = done + len(items)
         return [item.outcome for item in items if item.outcome]
 
     def _not_stored(self, items: list[_Item]) -> list[_Item]:
@@ -162,20 +172,21 @@ class _Run:
 
     def _import(self, items: list[_Item]) -> None:
         read: list[tuple[_Item, placing.Copy]] = []
-        with originals.drafts([(item.log, item.digest) for item in items]) as rows, Drafts() as drafts:
+        upload_id, progress = self.job.upload_id, self.job.progress
+        with originals.drafts([(i.log, i.digest) for i in items], upload_id) as rows, Drafts(upload_id) as drafts:
             for item, original in zip(items, rows, strict=True):
                 with item.alone():
                     read.append((item, self._read(item.log, original, drafts)))
-                self.progress.done, self.progress.reading = self.progress.done + 1, ()
+                progress.done, progress.reading = progress.done + 1, ()
             if not read:
                 return
             drafts.store()
-            added = placing.add_new(self.owner, [copy for _, copy in read], is_demo=self.is_demo)
+            added = placing.add_new(self.owner, [copy for _, copy in read], is_demo=self.job.is_demo)
             for item, copy in read:
                 with item.alone():
                     if session_id := added.get(copy.original.pk):
                         item.end("added", session_id)
-                    elif placed := placing.place(self.owner, copy, is_demo=self.is_demo):
+                    elif placed := placing.place(self.owner, copy, is_demo=self.job.is_demo):
                         item.end(*placed)
                     else:
                         reason = "Other imports kept changing this session. Please try again."
@@ -185,7 +196,7 @@ class _Run:
         originals.store(original, log)
         for file in log.files:
             file.position = 0
-        self.progress.reading = log.files
+        self.job.progress.reading = log.files
         generation, opened = drafts.begin(), log.open()
         findings = rebuilding.fill(drafts, generation, opened if self.chosen else require_conversation(opened))
         return placing.Copy(original, generation, findings)

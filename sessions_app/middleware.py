@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, HttpResponseRedirect
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -20,6 +20,25 @@ CONTENT_SECURITY_POLICY = (
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
+def behind_tls(get_response: Handler) -> Handler:
+    """With an https address, requests for it have come through a TLS proxy. Loopback still speaks plain HTTP."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not settings.PUBLIC_URL.startswith("https:"):
+            return get_response(request)
+        forwarded = request.headers.get("X-Forwarded-Proto", "")
+        if is_public_request(request) and forwarded == "http":
+            return HttpResponsePermanentRedirect(settings.PUBLIC_URL + request.get_full_path(), preserve_request=True)
+        if is_public_request(request) or forwarded == "https":
+            request.META["wsgi.url_scheme"] = "https"
+        response = get_response(request)
+        for cookie in response.cookies.values():
+            cookie["secure"] = request.is_secure() or ""
+        return response
+
+    return middleware
+
+
 def protective_headers(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
@@ -28,10 +47,6 @@ def protective_headers(get_response: Handler) -> Handler:
         response["X-Robots-Tag"] = "noindex, nofollow, noarchive"
         if request.path.startswith("/s/"):
             response["Referrer-Policy"] = "no-referrer"
-        # One server can be reached both through a TLS tunnel and over plain loopback.
-        if response.cookies and settings.PUBLIC_URL.startswith("https:") and is_public_request(request):
-            for cookie in response.cookies.values():
-                cookie["secure"] = True
         return response
 
     return middleware

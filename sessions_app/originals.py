@@ -9,13 +9,14 @@ from pathlib import Path
 
 import zstandard
 from django.core.files.storage import default_storage
+from django.db import IntegrityError
 from django.db.models import QuerySet
 
 from analysis.readers.files import LogFile
 from analysis.readers.log import Log
 from analysis.readers.registry import by_name
 from sessions_app import data_folder
-from sessions_app.models import Original
+from sessions_app.models import Original, Session
 
 
 def digest_of(log: Log) -> str:
@@ -28,13 +29,14 @@ def digest_of(log: Log) -> str:
 
 
 @contextmanager
-def drafts(logs: Sequence[tuple[Log, str]]) -> Iterator[list[Original]]:
+def drafts(logs: Sequence[tuple[Log, str]], upload_id: int | None) -> Iterator[list[Original]]:
     """A row for each log and its digest, to `store` it under. Those with no session when the block ends are deleted."""
     rows = Original.objects.bulk_create(
         Original(
             reader=log.reader.name,
             digest=digest,
             folder=f"originals/{uuid.uuid4().hex}",
+            upload_id=upload_id,
             names=[file.name for file in log.files],
         )
         for log, digest in logs
@@ -57,6 +59,12 @@ def store(original: Original, log: Log) -> None:
                 writer.write(chunk)
 
 
+def give(originals: Sequence[Original], session: Session) -> None:
+    """Call it in the transaction that shows the session, so that none is ever shown without its originals."""
+    if Original.objects.filter(pk__in=[row.pk for row in originals]).update(session=session.pk) < len(originals):
+        raise IntegrityError("An original was cleared away as abandoned.")
+
+
 def as_log(original: Original) -> Log:
     folder = Path(default_storage.path(original.folder))
     files = [LogFile(folder / f"{number}.zst", name) for number, name in enumerate(original.names)]
@@ -64,9 +72,12 @@ def as_log(original: Original) -> Log:
 
 
 def delete(originals: QuerySet[Original]) -> None:
-    for original in originals:
-        delete_folder(original.folder)
-        original.delete()
+    # All files go before any row does: on a full disk, deleting a row needs the room.
+    doomed = dict(originals.values_list("pk", "folder"))
+    for folder in doomed.values():
+        delete_folder(folder)
+    for original_id in doomed:
+        Original.objects.filter(pk=original_id).delete()
 
 
 def delete_folder(name: str) -> None:

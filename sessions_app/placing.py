@@ -11,7 +11,7 @@ from analysis.additions import own_events
 from analysis.copies import is_same_session, supersedes
 from analysis.findings import Findings
 from analysis.readers.log import MADE_UP
-from sessions_app import generations, rebuilding
+from sessions_app import generations, originals, rebuilding
 from sessions_app.models import Generation, Original, Session
 from sessions_app.outdating import outdate
 
@@ -69,7 +69,7 @@ def _add(owner: User, copies: Sequence[tuple[str, Copy]], is_demo: bool) -> dict
         with transaction.atomic():
             Session.objects.bulk_create(sessions)
             for session, (_, copy) in zip(sessions, copies, strict=True):
-                Original.objects.filter(pk=copy.original.pk).update(session=session.pk)
+                originals.give([copy.original], session)
     except IntegrityError:
         return {}
     _outdate_parents(owner, sessions, [copy.findings for _, copy in copies])

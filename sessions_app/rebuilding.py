@@ -16,7 +16,7 @@ from analysis.findings import Findings
 from sessions_app import attached_logs, corrections, generations, originals
 from sessions_app.generations import Drafts
 from sessions_app.models import Generation, Original, Session
-from sessions_app.outdating import outdate
+from sessions_app.outdating import NOT_BEING_REBUILT, outdate
 
 TRIES = 5  # at switching, when other workers keep changing the same session
 
@@ -82,11 +82,11 @@ def switch(session: Session, generation: Generation, findings: Findings, kept: l
     """Show the new generation, unless the session has changed or gone since it was read."""
     kept_ids = [original.pk for original in kept]
     with transaction.atomic():
-        if not _unchanged(session).update(**shown(generation), rebuild_sent_at=None):
+        if not _unchanged(session).update(**shown(generation), **NOT_BEING_REBUILT):
             return False
         dropped = list(session.originals.exclude(pk__in=kept_ids).values_list("pk", flat=True))
         Original.objects.filter(pk__in=dropped).update(session=None)
-        Original.objects.filter(pk__in=kept_ids).update(session=session)
+        originals.give(kept, session)
         replaced = generations.load_findings(session.generation) if session.parent_source_id else findings
         if own_events(findings) != own_events(replaced):
             outdate(session.parents(), send=False)

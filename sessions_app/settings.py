@@ -1,4 +1,4 @@
-"""Every setting is read here or in `analysis.limits`, and is described in docs/running.md."""
+"""Every setting is read here or in `analysis.limits`, and is described in docs/deployment.md."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -24,6 +24,14 @@ try:
 except LimitError as error:
     raise ImproperlyConfigured(error) from error
 
+
+def _whole_number(name: str, *, default: int, least: int) -> int:
+    given = env.str(name, "") or str(default)
+    if not given.isdecimal() or int(given) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number of at least {least}, not {given!r}.")
+    return int(given)
+
+
 DATA_DIR = data_folder.create(Path(env.str("TURNLINE_DATA_DIR", "") or platformdirs.user_data_dir("turnline")))
 SCRATCH_DIR = DATA_DIR / "scratch"
 SECRET_KEY = env.str("TURNLINE_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
@@ -36,12 +44,22 @@ if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostna
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TURNLINE_ALLOWED_HOSTS", default=[])]
 ALLOWED_HOSTS += [_public.hostname] if _public.hostname else []
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _public.scheme == "https" else 0
+SILENCED_SYSTEM_CHECKS = [
+    "security.W008",  # `middleware.behind_tls` redirects to HTTPS; Django's own would redirect loopback too
+    "security.W005",  # HSTS for subdomains, and its preloading, are for the domain's owner to decide
+    "security.W021",
+    "axes.W006",  # see AXES_LOCKOUT_PARAMETERS
+]
 
 
 def _database(url: str) -> dict[str, Any]:
     scheme = url.partition(":")[0]
     if scheme in ("postgres", "postgresql"):
-        return {**env.db_url_config(url), "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+        server = env.db_url_config(url)
+        server["OPTIONS"] = {"connect_timeout": 5, **server.get("OPTIONS", {})}
+        return {**server, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
     if url and scheme != "sqlite":
         raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
     name = env.db_url_config(url)["NAME"] if url else data_folder.private_file(DATA_DIR / "turnline.sqlite3")
@@ -55,6 +73,8 @@ def _database(url: str) -> dict[str, Any]:
 
 DATABASES = {"default": _database(env.str("DATABASE_URL", ""))}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+JOB_SILENCE_SECONDS = _whole_number("TURNLINE_JOB_SILENCE_SECONDS", default=20, least=2)
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"  # kombu warns without a host
 CELERY_TASK_IGNORE_RESULT = True  # job state lives in the database
@@ -73,8 +93,11 @@ if CELERY_BROKER_URL.startswith("filesystem:"):
     }
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # any limit makes this transport pause for seconds between tasks
 elif CELERY_BROKER_URL.startswith(("redis:", "rediss:", "redis+socket:")):
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
+    # Together these keep a busy worker from reserving a task that an idle one could take.
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+    CELERY_TASK_ACKS_LATE = True
+    CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False  # a job needs no broker to finish
 else:
     raise ImproperlyConfigured("CELERY_BROKER_URL must start with redis://, rediss:// or filesystem://.")
 
@@ -88,6 +111,7 @@ INSTALLED_APPS = [
     "sessions_app",
 ]
 MIDDLEWARE = [
+    "sessions_app.middleware.behind_tls",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.gzip.GZipMiddleware",
@@ -128,14 +152,12 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 # By account alone, since behind a proxy everyone has one address. A sign-in link still works during a lock-out.
 AXES_LOCKOUT_PARAMETERS = ["username"]
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
-X_FRAME_OPTIONS = "SAMEORIGIN"  # the share dialog frames its preview
 # Browsers share cookies among all ports of localhost, so Django's default names would clash with other projects.
 SESSION_COOKIE_NAME = "turnline_session"
 CSRF_COOKIE_NAME = "turnline_csrf"

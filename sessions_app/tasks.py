@@ -2,9 +2,13 @@
 
 import logging
 
+from django.db.models import F
+from django.utils import timezone
+
 from analysis.errors import LogError
-from sessions_app import rebuilding, uploads
+from sessions_app import attached_logs, jobs, rebuilding, uploads
 from sessions_app.celery import app
+from sessions_app.models import Session, Share
 from sessions_app.outdating import outdated_sessions
 from sessions_app.sharing import excerpt
 
@@ -16,15 +20,29 @@ def import_upload(upload_id: int) -> None:
 
 
 def rebuild_session(session_id: int) -> None:
+    session = outdated_sessions().filter(pk=session_id, rebuild_attempts__lt=jobs.MOST_ATTEMPTS).first()
+    if session is None:
+        return
+    attempt = session.rebuild_attempts + 1
+    same = Session.objects.filter(pk=session_id, revision=session.revision, generation=session.generation_id)
+    unclaimed = same.filter(rebuild_attempts=attempt - 1).exclude(rebuild_beat_at__gt=jobs.silent_since())
+    if not unclaimed.update(rebuild_attempts=attempt, rebuild_beat_at=timezone.now(), rebuild_sent_at=timezone.now()):
+        return
+    if attempt == jobs.MOST_ATTEMPTS:
+        attached_logs.give_up_unread(session)
     try:
-        if outdated_sessions().filter(pk=session_id).exists():
+        with jobs.beating(lambda: same.update(rebuild_beat_at=timezone.now(), rebuild_sent_at=timezone.now())):
             rebuilding.rebuild(session_id)
     except LogError as error:
+        same.update(rebuild_attempts=jobs.MOST_ATTEMPTS, rebuild_beat_at=None)
         logger.error("Session %s keeps its old findings, since its original cannot be read: %s", session_id, error)
 
 
 def make_excerpt(share_id: int) -> None:
-    excerpt.make(share_id)
+    waiting = Share.objects.filter(pk=share_id, generation=None)
+    if waiting.update(attempts=F("attempts") + 1, sent_at=timezone.now()):
+        with jobs.beating(lambda: waiting.update(sent_at=timezone.now())):
+            excerpt.make(share_id)
 
 
 for task in (import_upload, rebuild_session, make_excerpt):

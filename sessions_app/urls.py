@@ -82,3 +82,4 @@ urlpatterns = [
     path("healthz", health.health, name="health"),
     path("api/v1/", api.urls),
 ]
+handler500 = health.server_error

@@ -1,5 +1,7 @@
-"""Whether any worker is running. Workers touch a file in the data folder, which both stacks share."""
+"""Which workers are running. Each touches a file in the data folder, which both stacks share."""
 
+import os
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -8,24 +10,45 @@ from pathlib import Path
 from django.conf import settings
 
 _BEAT_SECONDS = 3
+_FORGOTTEN_AFTER = 3600
 
 
-def _sign_of_life() -> Path:
-    return Path(settings.DATA_DIR) / "worker.alive"
+def _folder() -> Path:
+    return Path(settings.DATA_DIR) / "workers"
+
+
+def _own_sign() -> Path:
+    return _folder() / f"{os.getpid()}@{socket.gethostname()}"
 
 
 def start_beating(**_: object) -> None:
     def beat() -> None:
         while True:
             with suppress(OSError):
-                _sign_of_life().touch()
+                _own_sign().touch()
             time.sleep(_BEAT_SECONDS)
 
     threading.Thread(target=beat, daemon=True).start()
 
 
-def any_is_running() -> bool:
-    try:
-        return time.time() - _sign_of_life().stat().st_mtime < 5 * _BEAT_SECONDS
-    except OSError:
-        return False
+def sign_off(**_: object) -> None:
+    _own_sign().unlink(missing_ok=True)
+
+
+def running(*, on_this_host: bool = False) -> int:
+    suffix = f"@{socket.gethostname()}" if on_this_host else ""
+    return sum(age < 5 * _BEAT_SECONDS for sign, age in _ages().items() if sign.name.endswith(suffix))
+
+
+def forget_the_dead() -> None:
+    for sign, age in _ages().items():
+        if age > _FORGOTTEN_AFTER:
+            sign.unlink(missing_ok=True)
+
+
+def _ages() -> dict[Path, float]:
+    ages = {}
+    for sign in _folder().glob("*"):
+        with suppress(FileNotFoundError):
+            ages[sign] = time.time() - sign.stat().st_mtime
+    return ages

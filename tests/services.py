@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.error
 import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -39,50 +40,96 @@ def program(*names, also_in=()):
     for name in names:
         if found := shutil.which(name, path=path):
             return found
+    return lacking(names[0])
+
+
+def lacking(what):
     stop = pytest.fail if os.environ.get("TURNLINE_TEST_REQUIRE_PROGRAMS") else pytest.skip
-    return stop(f"{names[0]} is not installed")
+    stop(f"this machine lacks {what}")
 
 
-@contextmanager
-def running(command, stop_with=signal.SIGTERM, **options):
-    with subprocess.Popen(command, **{"stdout": subprocess.DEVNULL, **options}) as process:
+class Process:
+    """A program that a test can stop, kill and start again."""
+
+    def __init__(self, command, stop_with=signal.SIGTERM, ready=lambda: True, **options):
+        self.command, self._stop_with, self._ready = list(map(str, command)), stop_with, ready
+        self._options = {"stdout": subprocess.DEVNULL, **options}
+
+    def start(self):
+        self.popen = subprocess.Popen(self.command, **self._options)
+        wait_for(self._ready, self.command[0])
+
+    def stop(self, how=None):
+        self.popen.send_signal(how or self._stop_with)
         try:
-            yield process
-        finally:
-            process.send_signal(stop_with)
-            try:
-                process.wait(30)
-            except subprocess.TimeoutExpired:
-                process.kill()
+            self.popen.communicate(timeout=30)
+        except subprocess.TimeoutExpired:
+            self.popen.kill()
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+def processes():
+    """Each live process's parent and group."""
+    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,pgid=,stat="], capture_output=True, text=True, check=True)
+    rows = [line.split() for line in listing.stdout.splitlines()]
+    return {int(pid): (int(parent), int(group)) for pid, parent, group, state in rows if not state.startswith("Z")}
+
+
+def listening(port):
+    return lambda: socket.create_connection(("127.0.0.1", port)).close() or True
 
 
 def postgres_url(port):
     return f"postgres://turnline@127.0.0.1:{port}/postgres"
 
 
+def postgres_program(name):
+    return program(name, also_in=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+
+
 @contextmanager
-def postgres(port):
-    folder = Path(program("initdb", also_in=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))).parent
-    with tempfile.TemporaryDirectory() as data:
+def postgres(port, password="", durable=False):
+    folder = Path(postgres_program("initdb")).parent
+    with tempfile.TemporaryDirectory() as home:
         user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         if user:
-            shutil.chown(data, user)
-        options = {"user": user, "cwd": data, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        create = [folder / "initdb", "-D", data, "-U", "turnline", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
-        subprocess.run(create, check=True, **options)
-        serve = [folder / "postgres", "-D", data, "-p", str(port), "-h", "127.0.0.1", "-k", data, "-F"]
-        with running(serve, signal.SIGINT, **options):
-            ready = [folder / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port), "-U", "turnline"]
-            wait_for(lambda: subprocess.run(ready, check=False).returncode == 0, "PostgreSQL")
-            yield postgres_url(port)
+            shutil.chown(home, user)
+        data, options = f"{home}/data", {"user": user, "cwd": home, "stdout": subprocess.DEVNULL}
+        Path(home, "password").write_text(password or "unused")
+        create = [folder / "initdb", "-D", data, "-U", "turnline", "-E", "UTF8", "--no-locale", "-N"]
+        checking = ["-A", "scram-sha-256" if password else "trust", "--pwfile", "password"]
+        subprocess.run([*create, *checking], check=True, **options)
+        ready = [folder / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port), "-U", "turnline"]
+        serve = [
+            folder / "postgres",
+            "-D",
+            data,
+            "-p",
+            port,
+            "-h",
+            "127.0.0.1",
+            "-k",
+            home,
+            *([] if durable else ["-F"]),
+        ]
+        options |= {"stderr": subprocess.DEVNULL, "ready": lambda: subprocess.run(ready, check=False).returncode == 0}
+        with Process(serve, signal.SIGINT, **options) as server:
+            yield server
 
 
-@contextmanager
-def redis(folder):
-    port = free_port()
-    with running([program("redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""], cwd=folder):
-        wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, "Redis")
-        yield f"redis://127.0.0.1:{port}/0"
+def redis(port, folder, command=("redis-server", "--save", "")):
+    command = [program(command[0]), *command[1:], "--port", port, "--bind", "127.0.0.1"]
+    return Process(command, ready=listening(port), cwd=folder)
 
 
 class Turnline:
@@ -107,19 +154,42 @@ class Turnline:
     @contextmanager
     def serving(self, *arguments):
         command = self.command("serve", "--no-browser", "--port", self.port, *arguments)
-        with running(command, signal.SIGINT, stdout=subprocess.PIPE, **self.options) as process:
-            self.link = next((line.strip() for line in process.stdout if line.startswith("http")), None)
+        with Process(command, signal.SIGINT, stdout=subprocess.PIPE, **self.options) as process:
+            self.link = next((line.strip() for line in process.popen.stdout if line.startswith("http")), None)
             assert self.link, "serve printed no sign-in link"
-            yield process
+            yield process.popen
 
-    def api(self, path, token, file=None):
-        request = urllib.request.Request(f"{self.url}/api/v1/{path}", headers={"Authorization": f"Bearer {token}"})
-        if file:
-            opening = f'--cut\r\nContent-Disposition: form-data; name="file"; filename="{file.name}"\r\n\r\n'
-            request.data = opening.encode() + file.read_bytes() + b"\r\n--cut--\r\n"
-            request.add_header("Content-Type", "multipart/form-data; boundary=cut")
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
-            return json.load(response)
+    def fetch(self, path, body=None, method=None, headers=None, opener=None):
+        """The status and the text, whatever the status."""
+        request = urllib.request.Request(self.url + path, body, headers or {}, method=method)
+        try:
+            response = (opener or urllib.request.build_opener(urllib.request.ProxyHandler({}))).open(request)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, response.read().decode()
+
+    def ask(self, path, token, *files, body=None, method=None):
+        """The status and the JSON."""
+        headers, data = {"Authorization": f"Bearer {token}"}, body and json.dumps(body).encode()
+        if files:
+            opening = '--cut\r\nContent-Disposition: form-data; name="file"; filename="{}"\r\n\r\n'
+            data = b"".join(opening.format(f.name).encode() + f.read_bytes() + b"\r\n" for f in files) + b"--cut--\r\n"
+        headers["Content-Type"] = "multipart/form-data; boundary=cut" if files else "application/json"
+        status, text = self.fetch(f"/api/v1/{path}", data, method, headers)
+        return status, json.loads(text or "null")
+
+    def api(self, path, token, *files, **options):
+        status, answer = self.ask(path, token, *files, **options)
+        assert status < 300, (status, answer)
+        return answer
+
+    def browser(self):
+        """Signed in as the owner. Give it to `fetch`."""
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
+        link = self.run("login").stdout.strip()
+        assert self.fetch(link[link.index("/login/") :], opener=opener)[0] == 200
+        return opener
 
     def finished(self, upload, token):
         def state():

@@ -1,15 +1,18 @@
 import os
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from sessions_app import accounts, data_folder
+from analysis.errors import LogError
+from sessions_app import accounts, data_folder, outages
 
 
 class Command(BaseCommand):
@@ -27,10 +30,15 @@ class Command(BaseCommand):
     }
     owner: User
 
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return True
+
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            self._prepare()
-            return super().execute(*args, **options)
+            with _explained():
+                if self.needs_database(options):
+                    self._prepare()
+                return super().execute(*args, **options)
         except CommandError as error:
             if not self._called_from_command_line:  # type: ignore[attr-defined]
                 raise
@@ -38,14 +46,28 @@ class Command(BaseCommand):
             raise SystemExit(1) from error
 
     def _prepare(self) -> None:
-        try:
-            with data_folder.locked(settings.DATA_DIR):
-                executor = MigrationExecutor(connection)
-                if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                    call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-                self.owner = accounts.owner()
-        except OperationalError as error:
-            raise CommandError(f"The database cannot be used: {str(error).splitlines()[0]}") from error
+        with data_folder.locked(settings.DATA_DIR):
+            executor = MigrationExecutor(connection)
+            loader = executor.loader
+            if any(app == "sessions_app" for app, _ in loader.applied_migrations.keys() - loader.graph.nodes.keys()):
+                raise CommandError("A later version of Turnline has changed this database. Upgrade this one.")
+            if executor.migration_plan(loader.graph.leaf_nodes()):
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+            self.owner = accounts.owner()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except LogError as error:
+        raise CommandError(str(error)) from error
+    except (OperationalError, InterfaceError, OSError) as error:
+        if outages.is_disk_full(error):
+            raise CommandError("The disk is full. Make room, and run this again.") from error
+        if isinstance(error, OSError):
+            raise
+        raise CommandError(f"The database cannot be used: {str(error).splitlines()[0]}") from error
 
 
 def end_with_parent() -> None:

@@ -12,9 +12,10 @@ from contextlib import suppress
 
 from django.core.wsgi import get_wsgi_application
 from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 from waitress.task import ErrorTask
-from waitress.utilities import RequestEntityTooLarge
+from waitress.utilities import Error, RequestEntityTooLarge
 
 from analysis import limits
 
@@ -22,22 +23,38 @@ logger = logging.getLogger(__name__)
 _MULTIPART_ALLOWANCE = 2**24  # so that the files themselves decide a near miss
 
 
-class _NamedLimit(ErrorTask):
-    """Waitress refuses a huge body from its length alone. This makes the refusal name the setting."""
+class _NoRoom(Error):
+    code, reason = 507, "Insufficient Storage"
+
+
+class _Parser(HTTPRequestParser):
+    def received(self, data: bytes) -> int:
+        try:
+            return super().received(data)
+        except OSError as error:  # a long body is kept in a temporary file, and Waitress would just hang up
+            self.error = _NoRoom(f"The upload could not be stored: {error.strerror}.")
+            self.completed = True
+            return len(data)
+
+
+class _Refusal(ErrorTask):
+    """Waitress refuses some bodies before Django sees them. This makes the refusal name its cause."""
 
     def execute(self) -> None:
-        if isinstance(getattr(self.request, "error", None), RequestEntityTooLarge):
-            body = json.dumps({"detail": str(limits.UPLOAD.error("The upload"))}).encode()
-            self.status, self.content_length = "413 Content Too Large", len(body)
-            self.response_headers = [("Content-Type", "application/json")]
-            self.set_close_on_finish()
-            self.write(body)
-        else:
-            super().execute()
+        error = getattr(self.request, "error", None)
+        if not isinstance(error, RequestEntityTooLarge | _NoRoom):
+            return super().execute()
+        detail = error.body if isinstance(error, _NoRoom) else str(limits.UPLOAD.error("The upload"))
+        body = json.dumps({"detail": detail}).encode()
+        self.status, self.content_length = f"{error.code} {error.reason}", len(body)
+        self.response_headers = [("Content-Type", "application/json")]
+        self.set_close_on_finish()
+        return self.write(body)
 
 
 class _Channel(HTTPChannel):
-    error_task_class = _NamedLimit
+    parser_class = _Parser
+    error_task_class = _Refusal
 
 
 def start_web_server(host: str, port: int) -> int:
@@ -51,6 +68,7 @@ def start_web_server(host: str, port: int) -> int:
         asyncore_use_poll=True,
         max_request_body_size=limits.UPLOAD.value + _MULTIPART_ALLOWANCE,
         recv_bytes=2**18,
+        clear_untrusted_proxy_headers=False,  # only `middleware.behind_tls` reads one, and a false one gains nothing
     )
     server.channel_class = _Channel  # type: ignore[union-attr]
     threading.Thread(target=server.run, daemon=True).start()

@@ -18,6 +18,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("version", models.PositiveIntegerField()),
                 ("revision", models.PositiveIntegerField(default=0)),
+                ("upload_id", models.BigIntegerField(db_index=True, null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("header_json", models.JSONField(default=dict)),
                 ("totals_json", models.JSONField(default=dict)),
@@ -137,6 +138,8 @@ class Migration(migrations.Migration):
                 ("parent_source_id", models.CharField(blank=True, db_index=True, max_length=200)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("rebuild_sent_at", models.DateTimeField(null=True)),
+                ("rebuild_beat_at", models.DateTimeField(null=True)),
+                ("rebuild_attempts", models.PositiveIntegerField(default=0)),
                 ("name", models.CharField(blank=True, max_length=200)),
                 ("is_demo", models.BooleanField(default=False)),
                 ("open_to_team", models.BooleanField(default=False)),
@@ -159,6 +162,7 @@ class Migration(migrations.Migration):
                 ("digest", models.CharField(db_index=True, max_length=64)),
                 ("folder", models.CharField(max_length=100)),
                 ("names", models.JSONField()),
+                ("upload_id", models.BigIntegerField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "session",
@@ -296,6 +300,7 @@ class Migration(migrations.Migration):
                 ("notes", models.JSONField(default=list)),
                 ("found", models.JSONField(default=list)),
                 ("sent_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveIntegerField(default=0)),
                 (
                     "generation",
                     models.OneToOneField(
@@ -332,6 +337,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("path", models.TextField()),
                 ("stamp", models.CharField(max_length=64)),
+                ("attempts", models.PositiveIntegerField(default=0)),
                 (
                     "owner",
                     models.ForeignKey(
@@ -384,6 +390,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempts", models.PositiveIntegerField(default=0)),
+                ("reading", models.TextField(blank=True)),
+                ("strikes", models.JSONField(default=list)),
                 ("progress", models.FloatField(default=0)),
                 ("error", models.TextField(blank=True)),
                 ("outcomes", models.JSONField(default=list)),

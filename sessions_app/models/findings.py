@@ -15,6 +15,7 @@ class Generation(models.Model):
 
     version = models.PositiveIntegerField()  # of the analysis
     revision = models.PositiveIntegerField(default=0)  # the session's, when this was begun
+    upload_id = models.BigIntegerField(null=True, db_index=True)  # as for an original
     created_at = models.DateTimeField(auto_now_add=True)
     header_json = models.JSONField(default=dict)
     totals_json = models.JSONField(default=dict)

@@ -3,6 +3,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from sessions_app import jobs
 from sessions_app.models.findings import Generation
 
 
@@ -14,7 +15,9 @@ class Session(models.Model):
     generation = models.OneToOneField(Generation, models.PROTECT)
     # Raised by whatever outdates the findings. They are rebuilt while their generation's revision is lower.
     revision = models.PositiveIntegerField(default=0)
-    rebuild_sent_at = models.DateTimeField(null=True)
+    rebuild_sent_at = models.DateTimeField(null=True)  # to a worker, or last heard of from one
+    rebuild_beat_at = models.DateTimeField(null=True)  # by the worker that has claimed the rebuild
+    rebuild_attempts = models.PositiveIntegerField(default=0)
     name = models.CharField(max_length=200, blank=True)  # given by its owner, in place of the log's title
     is_demo = models.BooleanField(default=False)
     open_to_team = models.BooleanField(default=False)
@@ -30,6 +33,11 @@ class Session(models.Model):
     @property
     def title(self) -> str:
         return self.name or self.generation.header.title
+
+    @property
+    def rebuild_failed(self) -> bool:
+        heard_of = self.rebuild_beat_at and self.rebuild_beat_at > jobs.silent_since()
+        return self.rebuild_attempts >= jobs.MOST_ATTEMPTS and not heard_of
 
     def _relatives(self) -> "models.QuerySet[Session]":
         return Session.objects.filter(owner=self.owner_id, source=self.source).exclude(pk=self.pk)
@@ -50,6 +58,7 @@ class Original(models.Model):
     digest = models.CharField(max_length=64, db_index=True)
     folder = models.CharField(max_length=100)  # in the file storage; holds 0.zst, 1.zst, …
     names = models.JSONField()
+    upload_id = models.BigIntegerField(null=True)  # whose job made it, so that a failed attempt can be cleared away
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -71,15 +80,26 @@ class Upload(models.Model):
     is_demo = models.BooleanField(default=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     attempts = models.PositiveIntegerField(default=0)
+    reading = models.TextField(blank=True)  # the log that a repeated attempt has in hand
+    strikes = models.JSONField(default=list)  # the log that each lost attempt had in hand, if any
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
     outcomes = models.JSONField(default=list)  # of `ingest.Outcome`
     created_at = models.DateTimeField(auto_now_add=True)
     heartbeat = models.DateTimeField(default=timezone.now)  # when it was last sent to, or heard from, a worker
 
+    @classmethod
+    def waiting(cls) -> "models.QuerySet[Upload]":
+        return cls.objects.filter(status__in=[cls.Status.QUEUED, cls.Status.RUNNING])
+
     @property
     def is_over(self) -> bool:
         return self.status in (self.Status.DONE, self.Status.FAILED)
+
+    @property
+    def has_result(self) -> bool:
+        """It is written just before the job ends."""
+        return bool(self.error or self.outcomes)
 
     @property
     def session_ids(self) -> list[int]:

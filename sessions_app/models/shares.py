@@ -35,7 +35,8 @@ class Share(models.Model):
     generation = models.OneToOneField(Generation, models.PROTECT, null=True)
     notes = models.JSONField(default=list)  # of `notes.PlacedNote`, redacted
     found = models.JSONField(default=list)  # what redaction hid, masked, for the owner alone
-    sent_at = models.DateTimeField(default=timezone.now)  # to a worker
+    sent_at = models.DateTimeField(default=timezone.now)  # to a worker, or last heard of from one
+    attempts = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["-id"]

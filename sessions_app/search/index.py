@@ -10,6 +10,7 @@ from sessions_app.search.fields import texts_of
 from sessions_app.search.query import Token
 from sessions_app.search.tokens import LONGEST, indexable, tokens_of
 
+TABLE = "search_index"
 _MOST_BYTES = 1_000_000  # of one entry: a tsvector holds no more
 _EVERYTHING = "z" * (LONGEST + 1)  # stands for the tokens of a page that has too many; no text gives it
 _MERGE_PAGES = 125  # of the FTS5 table, in one transaction

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from analysis.analyzer import VERSION
 from analysis.errors import LimitError, LogError
 from analysis.readers.discovery import scratch_under
-from sessions_app import ingest
+from sessions_app import ingest, jobs
 from sessions_app.ingest import Outcome
 from sessions_app.models import SyncedPath
 from sessions_app.syncing.listing import Listed
@@ -53,16 +53,32 @@ def import_changed(owner: User, surveys: list[Survey]) -> Iterator[list[Outcome]
 
 
 def _import(owner: User, log: Listed) -> list[Outcome]:
+    seen = SyncedPath.objects.get_or_create(owner=owner, path=log.path)[0]
+    row = SyncedPath.objects.filter(pk=seen.pk)
+    if seen.attempts >= jobs.MOST_ATTEMPTS:
+        reason = f"Reading it was interrupted {seen.attempts} times. Try it alone, with `turnline import`."
+        outcomes = [Outcome(log.path, "skipped", reason=reason)]
+    else:
+        row.update(attempts=seen.attempts + 1)  # which stands only if this process is killed
+        try:
+            outcomes = _outcomes(owner, log)
+        except BaseException:
+            row.update(attempts=seen.attempts)
+            raise
+    if any(outcome.retry for outcome in outcomes):
+        row.update(attempts=0)
+    else:
+        # The stamp is from before the reading, so whatever was written meanwhile counts as a change.
+        row.update(attempts=0, stamp=log.stamp if any(o.session for o in outcomes) else _skipped_stamp(log))
+    return outcomes
+
+
+def _outcomes(owner: User, log: Listed) -> list[Outcome]:
     try:
         with scratch_under(settings.SCRATCH_DIR) as scratch:
-            outcomes = ingest.import_logs(owner, log.read(scratch))
+            return ingest.import_logs(owner, log.read(scratch))
     except LogError as error:
-        outcomes = [Outcome(log.path, "skipped", reason=str(error), retry=not isinstance(error, LimitError))]
-    if not any(outcome.retry for outcome in outcomes):
-        # The stamp is from before the reading, so whatever was written meanwhile counts as a change.
-        stamp = log.stamp if any(outcome.session for outcome in outcomes) else _skipped_stamp(log)
-        SyncedPath.objects.update_or_create(owner=owner, path=log.path, defaults={"stamp": stamp})
-    return outcomes
+        return [Outcome(log.path, "skipped", reason=str(error), retry=not isinstance(error, LimitError))]
 
 
 def _skipped_stamp(log: Listed) -> str:

@@ -91,4 +91,4 @@ def dark_colours() -> SafeString:
 
 @register.simple_tag
 def worker_is_running() -> bool:
-    return workers.any_is_running()
+    return workers.running() > 0

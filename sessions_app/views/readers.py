@@ -7,6 +7,7 @@ from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from sessions_app import access
@@ -26,6 +27,7 @@ def signed_in(view: ReadingView) -> Route:
 
 
 def previewing(view: ReadingView) -> Route:
+    @xframe_options_sameorigin  # the share dialog frames it
     @require_safe
     def route(request: HttpRequest, share_id: int) -> HttpResponse:
         share = access.own_share(request, share_id)

@@ -64,5 +64,11 @@ document.addEventListener("keydown", (event) => {
 
 localiseTimes(document);
 document.addEventListener("htmx:afterSwap", () => localiseTimes(document));
+// The server says when its disk is full or its database is away.
+function outageIn(request) {
+  const explained = [503, 507].includes(request.status) && request.getResponseHeader("Content-Type") === "application/json";
+  return explained ? JSON.parse(request.responseText).detail : null;
+}
+
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached."));
-document.addEventListener("htmx:responseError", () => toast("That could not be loaded. Try reloading the page."));
+document.addEventListener("htmx:responseError", ({ detail }) => toast(outageIn(detail.xhr) ?? "That could not be loaded. Try reloading the page."));

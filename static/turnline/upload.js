@@ -21,7 +21,7 @@ function send(files) {
   request.onerror = () => fail("It could not be sent: the server or the file cannot be reached.");
   request.onload = () => {
     if (request.responseText.startsWith("<section")) htmx.swap(job, request.responseText, { swapStyle: "outerHTML" });
-    else fail(`The server refused it (status ${request.status}). Reload the page and try again.`);
+    else fail(outageIn(request) ?? `The server refused it (status ${request.status}). Reload the page and try again.`);
   };
   request.open("POST", location.pathname);
   request.setRequestHeader("HX-Request", "true");

@@ -97,5 +97,7 @@ def test_suspending_a_member_ends_their_sign_in_tokens_and_links(browser, ready)
 @pytest.mark.parametrize(("host", "secure"), [("turnline.example", True), ("localhost", "")])
 def test_cookies_are_secure_behind_tls(owner, settings, host, secure):
     settings.PUBLIC_URL, settings.ALLOWED_HOSTS = "https://turnline.example", [host]
+    settings.SESSION_COOKIE_SECURE, settings.SECURE_HSTS_SECONDS = True, 60
     response = Client().get(accounts.new_sign_in_path(owner), headers={"Host": host})
     assert response.cookies["turnline_session"]["secure"] == secure
+    assert ("Strict-Transport-Security" in response) == bool(secure)

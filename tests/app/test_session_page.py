@@ -140,5 +140,6 @@ def test_a_waiting_upload_says_when_no_worker_is_running(browser, owner, setting
     upload = Upload.objects.create(owner=owner, name="a.json")
     Upload.objects.update(created_at=upload.created_at - timedelta(minutes=1))
     assert "No worker is running" in browser.get(f"/upload/{upload.pk}/").text
-    (tmp_path / "worker.alive").touch()
+    (tmp_path / "workers").mkdir()
+    (tmp_path / "workers/1@elsewhere").touch()
     assert "No worker is running" not in browser.get(f"/upload/{upload.pk}/").text

@@ -113,7 +113,7 @@ def test_the_sweep_finds_a_job_that_was_lost(api, work, status):
 
 def test_a_job_that_keeps_dying_ends_as_failed(api, stored_files):
     send(api, file("ready.json"))
-    silence(status="running", attempts=sweep.MOST_ATTEMPTS)
+    silence(status="running", attempts=3, strikes=["", ""])
     sweep.sweep()
     assert "interrupted 3 times" in Upload.objects.get(status="failed").error
     assert stored_files() == []

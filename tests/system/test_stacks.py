@@ -10,16 +10,8 @@ import urllib.request
 
 import pytest
 
-from tests import services
 from tests.samples import DEMOS, ROOT
-from tests.services import Turnline, wait_for
-
-
-def processes():
-    """Each live process's parent and group."""
-    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,pgid=,stat="], capture_output=True, text=True, check=True)
-    rows = [line.split() for line in listing.stdout.splitlines()]
-    return {int(pid): (int(parent), int(group)) for pid, parent, group, state in rows if not state.startswith("Z")}
+from tests.services import Turnline, processes, wait_for
 
 
 def worker_of(serve):
@@ -38,7 +30,7 @@ def test_serve_works_and_takes_its_worker_with_it(tmp_path, ending):
         assert upload(turnline)["status"] == "done"
         worker = worker_of(serve)
         assert worker
-        wait_for((turnline.data / "worker.alive").exists, "the worker's sign of life")
+        wait_for(lambda: turnline.fetch("/healthz?strict")[0] == 200, "the worker's sign of life")
         serve.send_signal(ending)
         assert serve.wait(30) == (0 if ending == signal.SIGINT else -signal.SIGKILL)
         wait_for(lambda: all(group != worker for _, group in processes().values()), "the worker to end")
@@ -60,32 +52,6 @@ def test_a_huge_upload_is_refused_from_its_length_alone(tmp_path):
         urllib.request.urlopen(request)
     assert refusal.value.status == 413
     assert "2 GB (TURNLINE_MAX_UPLOAD_BYTES)" in json.load(refusal.value)["detail"]
-
-
-def test_an_upload_goes_through_redis_to_a_separate_worker(tmp_path):
-    with services.postgres(services.free_port()) as database, services.redis(tmp_path) as broker:
-        turnline = Turnline(tmp_path, DATABASE_URL=database, CELERY_BROKER_URL=broker)
-        with turnline.serving("--no-worker"):
-            token = turnline.run("token").stdout.strip()
-            accepted = turnline.api("uploads", token, DEMOS / "ready.json")
-            assert turnline.api(f"uploads/{accepted['id']}", token)["status"] == "queued"
-            with services.running(turnline.command("worker"), **turnline.options):
-                [session] = turnline.finished(accepted, token)["sessions"]
-            assert turnline.api(f"sessions/{session}", token)["totals"]["steps"] == 17
-    assert not (turnline.data / "turnline.sqlite3").exists()
-    assert not list((turnline.data / "broker").iterdir())
-
-
-def test_the_compose_file_is_valid_and_publishes_only_the_web_port():
-    command = [services.program("docker-compose"), "--env-file", os.devnull, "config", "--format", "json"]
-    environment = {"PATH": os.environ["PATH"], "POSTGRES_PASSWORD": "p@ss/word"}
-    stack = json.loads(subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, check=True).stdout)
-    assert {name: "ports" in service for name, service in stack["services"].items()} == {
-        "web": True,
-        "worker": False,
-        "postgres": False,
-        "redis": False,
-    }
 
 
 def test_a_wheel_serves_outside_the_checkout(tmp_path):

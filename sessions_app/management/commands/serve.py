@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 from sessions_app import accounts, assets, data_folder, sweep
 from sessions_app.addresses import DEFAULT_HOST, DEFAULT_PORT, EVERY_INTERFACE, local_url, url_host
@@ -69,10 +69,10 @@ def _supervise(children: list[Supervised], stopping: threading.Event) -> None:
     while not stopping.wait(0 if swept_at is None else 1):
         for child in children:
             child.keep_alive()
-        if swept_at is None or time.monotonic() - swept_at >= sweep.EVERY_SECONDS:
+        if swept_at is None or time.monotonic() - swept_at >= min(5, settings.JOB_SILENCE_SECONDS / 4):
             try:
                 sweep.sweep(starting=swept_at is None)
-            except (DatabaseError, OSError) as error:
+            except (Error, OSError) as error:
                 logger.warning("The sweep failed, and will be tried again: %s", error)
                 connection.close()
             swept_at = time.monotonic()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -77,7 +77,7 @@ class Command(base.Command):
                 skipped = _skipped(surveys, outcomes)
                 self._warn([file for file in skipped if file not in warned])
                 warned.update(skipped)
-            except (DatabaseError, OSError) as error:
+            except (Error, OSError) as error:
                 logger.warning("The sync failed, and will be tried again: %s", error)
                 connection.close()
             first = False

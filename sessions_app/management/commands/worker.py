@@ -1,10 +1,13 @@
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from django.core.management import CommandError
 from django.db import connections
 
+from sessions_app import workers
 from sessions_app.celery import app
 from sessions_app.management import base
+from sessions_app.phrases import counted
 
 
 class Command(base.Command):
@@ -12,9 +15,18 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--concurrency", type=int, default=2, help="jobs at once (default: 2)")
+        parser.add_argument("--check", action="store_true", help="only say whether one is running on this host")
         parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
 
-    def handle(self, *args: Any, concurrency: int, supervised: bool, **options: Any) -> None:
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return not options["check"]
+
+    def handle(self, *args: Any, concurrency: int, check: bool, supervised: bool, **options: Any) -> None:
+        if check:
+            if not (count := workers.running(on_this_host=True)):
+                raise CommandError("No worker is running on this host.")
+            self.stdout.write(f"{counted(count, 'worker')} on this host.")
+            return
         connections.close_all()  # the worker forks, and a connection must not be shared
         if supervised:
             base.end_with_parent()

@@ -1,0 +1,1 @@
+"""One file that holds everything stored, whichever database it came from."""

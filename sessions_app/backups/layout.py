@@ -1,0 +1,64 @@
+"""What a backup is: a zip of `manifest.json`, `tables/NAME.jsonl` and `files/…`. Later versions must read it."""
+
+import zipfile
+from pathlib import Path
+
+import msgspec
+from django.apps.registry import Apps
+from django.db.models import Model
+
+from analysis.errors import LogError
+from sessions_app.phrases import counted, listed
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+FILES = "files/"
+TOO_NEW = "A later version of Turnline made this backup. Upgrade this one."
+
+
+class Table(msgspec.Struct):
+    columns: list[str]  # each line of the table's file is a list of these
+    rows: int
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class Manifest(_Versioned):
+    turnline: str
+    made_at: str
+    migrations: list[tuple[str, str]]  # the last of each app, which say what shape the tables have
+    tables: dict[str, Table]
+
+    def summary(self) -> str:
+        nouns = {noun: f"sessions_app.{noun}" for noun in ("session", "note", "share")} | {"account": "auth.user"}
+        return listed([counted(self.tables[label].rows, noun) for noun, label in nouns.items()])
+
+
+def table_file(label: str) -> str:
+    return f"tables/{label}.jsonl"
+
+
+def carried_models(apps: Apps) -> list[type[Model]]:
+    """Browser sessions and lock-outs stay behind, and the search index is made again."""
+    return [apps.get_model("auth", "User"), *apps.get_app_config("sessions_app").get_models(include_auto_created=True)]
+
+
+def manifest_of(archive: zipfile.ZipFile) -> Manifest:
+    try:
+        data = archive.read(MANIFEST)
+        if msgspec.json.decode(data, type=_Versioned).format > FORMAT:
+            raise LogError(TOO_NEW)
+        return msgspec.json.decode(data, type=Manifest)
+    except (KeyError, msgspec.DecodeError) as error:
+        raise LogError("This is not a Turnline backup.") from error
+
+
+def is_backup(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest_of(archive)
+    except (OSError, zipfile.BadZipFile, LogError):
+        return False
+    return True

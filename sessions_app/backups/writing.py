@@ -1,0 +1,104 @@
+"""Making a backup, while Turnline goes on running."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import msgspec
+from django.apps import apps
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+from django.utils import timezone
+
+from analysis.errors import LogError
+from sessions_app.backups import layout
+from sessions_app.backups.layout import Manifest, Table
+from sessions_app.models import AttachedLog, Original, Upload
+
+_TRIES = 5
+_ROWS_AT_ONCE = 50  # a row can be megabytes
+
+
+class Written(NamedTuple):
+    manifest: Manifest
+    lost: set[str]  # folders that the database names, and that are not there
+
+
+def write(out: IO[bytes]) -> Written:
+    """Files are not part of the database's snapshot, so it starts over if one is deleted before it is copied."""
+    known_lost: set[str] = set()
+    for _ in range(_TRIES):
+        out.seek(0)
+        out.truncate()
+        archive = zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False)
+        with archive, _snapshot():
+            missing = {folder for folder, files in _folders() if not _add_folder(archive, folder, files)}
+            if missing <= known_lost:
+                return Written(_add_tables(archive), missing)
+            known_lost |= missing
+    raise LogError("Sessions kept changing while they were copied. Try again when fewer are being imported.")
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One state of the database, which holds up no writer."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")  # Django's own transaction would take the write lock
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _folders() -> list[tuple[str, int]]:
+    """Each with how many files it holds at least. Those likeliest to be deleted soon come first."""
+    stored = Original.objects.exclude(session=None).order_by("-pk").values_list("folder", "names")
+    return [
+        *((upload.folder, 1) for upload in Upload.waiting() if not upload.has_result),
+        *((folder, len(names)) for folder, names in stored),
+        *((log.folder, int(log.status != AttachedLog.Status.FAILED)) for log in AttachedLog.objects.all()),
+    ]
+
+
+def _add_folder(archive: zipfile.ZipFile, folder: str, expected: int) -> bool:
+    root = Path(default_storage.path(folder))
+    try:
+        files = sorted(path for path in root.rglob("*") if path.is_file())
+        for path in files:
+            packing = zipfile.ZIP_STORED if path.suffix == ".zst" else None
+            archive.write(path, f"{layout.FILES}{folder}/{path.relative_to(root).as_posix()}", packing)
+    except FileNotFoundError:
+        return False
+    return len(files) >= expected
+
+
+def _add_tables(archive: zipfile.ZipFile) -> Manifest:
+    manifest = Manifest(
+        format=layout.FORMAT,
+        turnline=version("turnline"),
+        made_at=timezone.now().isoformat(timespec="seconds"),
+        migrations=[node for node in MigrationLoader(None).graph.leaf_nodes() if node[0] in ("auth", "sessions_app")],
+        tables={model._meta.label_lower: _add_table(archive, model) for model in layout.carried_models(apps)},
+    )
+    archive.writestr(layout.MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+    return manifest
+
+
+def _add_table(archive: zipfile.ZipFile, model: type[Model]) -> Table:
+    table = Table([field.attname for field in model._meta.concrete_fields], rows=0)
+    rows = model._base_manager.order_by("pk").values_list(*table.columns)
+    with archive.open(layout.table_file(model._meta.label_lower), "w", force_zip64=True) as file:
+        for row in rows.iterator(_ROWS_AT_ONCE):
+            file.write(msgspec.json.encode(row) + b"\n")
+            table.rows += 1
+    return table
