@@ -11,6 +11,7 @@ import threading
 from contextlib import suppress
 
 from django.core.wsgi import get_wsgi_application
+from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
@@ -27,14 +28,29 @@ class _NoRoom(Error):
     code, reason = 507, "Insufficient Storage"
 
 
+class _Discarding(OverflowableBuffer):
+    def append(self, data: bytes) -> None:
+        pass
+
+
 class _Parser(HTTPRequestParser):
+    """Waitress keeps a long body in a temporary file, and would just hang up if that cannot be written."""
+
+    _problem = ""
+
     def received(self, data: bytes) -> int:
         try:
-            return super().received(data)
-        except OSError as error:  # a long body is kept in a temporary file, and Waitress would just hang up
-            self.error = _NoRoom(f"The upload could not be stored: {error.strerror}.")
-            self.completed = True
-            return len(data)
+            consumed = super().received(data)
+        except OSError as error:
+            assert self.body_rcv
+            with suppress(OSError):
+                self.body_rcv.buf.close()
+            # The rest is read and dropped, since a client listens only when it has sent everything.
+            self._problem, self.body_rcv.buf = f"The upload could not be stored: {error.strerror}.", _Discarding(0)
+            consumed = super().received(data)
+        if self.completed and self._problem:
+            self.error = _NoRoom(self._problem)
+        return consumed
 
 
 class _Refusal(ErrorTask):

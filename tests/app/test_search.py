@@ -126,6 +126,13 @@ def test_the_index_nominates_whatever_the_text_matches(text, data):
         assert all(marked(hit_in(None, 0, field, terms))) and marked(hit_in(None, 0, field, terms))
 
 
+def test_a_long_word_is_found_whole_and_by_its_start(store):
+    word = "f00d" * 16
+    store(chat(f"sha {word}", f"sha {word[:30]}"))
+    found = [[hit.step for hit in hits(query)] for query in (f'"{word}"', f'"{word[:30]}"', word[:24], word[:40])]
+    assert found == [[0], [1], [0, 1], [0]]
+
+
 def test_every_field_is_covered(store):
     edit = call(3, 4, "edit", {"filePath": "a.py", "oldString": "alpha", "newString": "bravo"})
     other = call(4, 5, "deploy", {"nested": [{"region": "charlie", "replicas": 4711}]}, output="delta")

@@ -11,7 +11,7 @@ from django.core.management import CommandError, call_command
 from analysis.readers.files import LogFile
 from analysis.readers.opencode import database
 from sessions_app import deletion, ingest, originals
-from sessions_app.models import Original, Session, TranscriptPage
+from sessions_app.models import Original, Session, SyncedPath, TranscriptPage
 from sessions_app.search.finding import across
 from tests.analysis.readers.test_opencode_database import NEW, OLD, SCHEMA, insert, load
 from tests.analysis.readers.test_opencode_database import database as write_database
@@ -268,3 +268,13 @@ def test_a_damaged_database_holds_up_nothing_else(put):
     put(f"{CLAUDE}/a.jsonl", "claude-code/current.jsonl")
     *_, warning, last = sync()
     assert ("The database is damaged" in warning, last) == (True, "1 added.")
+
+
+def test_a_log_that_keeps_killing_the_watcher_is_left_out_until_it_changes(owner, put):
+    path = put(f"{CLAUDE}/a.jsonl", "claude-code/current.jsonl")
+    put(f"{CLAUDE}/b.jsonl", "claude-code/older.jsonl")
+    SyncedPath.objects.create(owner=owner, path=str(path), attempts=3)
+    assert sync()[-1] == "1 added and 1 skipped."
+    assert sync()[-1] == "Nothing has changed."
+    path.write_text(path.read_text() + "\n")
+    assert sync()[-1] == "1 added and 1 unchanged."

@@ -8,6 +8,8 @@ from django.utils import timezone
 from analysis import build_report
 from sessions_app import demos, ingest, sweep, uploads
 from sessions_app.models import Generation, Original, Session, TranscriptPage, Upload
+from sessions_app.outdating import outdate
+from tests.exports import agent, export, user, write
 from tests.samples import DEMOS
 
 
@@ -143,3 +145,53 @@ def test_the_empty_library_offers_demos_that_load_labelled_as_scripted(browser, 
 def test_the_api_takes_tokens_only(browser):
     assert browser.get("/api/v1/sessions").status_code == 401
     assert Client(headers={"Authorization": "Bearer tl_guess"}).get("/api/v1/sessions").status_code == 401
+
+
+def test_a_result_written_just_before_a_death_stands(api, work, stored_files, monkeypatch):
+    upload_id = send(api, file("ready.json")).json()["id"]
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(uploads, "_clear_drafts", lambda _: 1 / 0)  # by then the uploaded files are gone
+        work()
+    silence()
+    sweep.sweep()
+    state = api.get(f"/api/v1/uploads/{upload_id}").json()
+    assert (state["status"], state["files"][0]["result"], work.sent) == ("done", "added", [])
+
+
+def test_logs_stored_together_keep_their_own_outcomes(owner, tmp_path, monkeypatch):
+    monkeypatch.setattr(ingest, "GROUP_LOGS", 4)
+    talk = [user(0, "Go"), agent(1, 2, "Done."), user(3, "More"), agent(4, 5, "Done too.")]
+    for name, log in {
+        "a": export(*talk[:2], id="ses_1"),
+        "b": export(*talk[:2], id="ses_1"),
+        "c": export(id="ses_empty"),
+        "d": export(*talk, id="ses_2"),
+        "e": export(*talk, id="ses_1"),
+        "f": export(*talk[:2], id="ses_2"),
+        "g": export(*talk[:2], id="ses_3"),
+        "h": export(*talk, id="ses_3"),
+    }.items():
+        write(tmp_path / f"{name}.json", log)
+    results = [outcome.result for outcome in ingest.import_path(owner, tmp_path)]
+    assert results == ["added", "unchanged", "skipped", "added", "updated", "older", "added", "updated"]
+    assert [session.generation.totals.steps for session in Session.objects.all()] == [4, 4, 4]
+    assert (Generation.objects.count(), Original.objects.count()) == (3, 3)
+
+
+def test_short_logs_cost_few_queries_each(owner, tmp_path, django_assert_max_num_queries):
+    for number in range(60):
+        write(tmp_path / f"{number}.json", export(user(0, "ok"), agent(1, 2, f"Done {number}."), id=f"ses_{number}"))
+    with django_assert_max_num_queries(100):
+        assert {outcome.result for outcome in ingest.import_path(owner, tmp_path)} == {"added"}
+
+
+def test_a_rebuild_that_cannot_succeed_is_given_up_and_says_so(browser, ready, work, stored_files):
+    stored_files()[0].unlink()
+    outdate(Session.objects.all())
+    work()
+    Session.objects.update(rebuild_sent_at=timezone.now() - timedelta(hours=1))
+    sweep.sweep()
+    assert work.sent == []
+    assert "could not be brought up to date" in browser.get(ready.get_absolute_url()).text
+    sweep.sweep(starting=True)
+    assert work.sent == [("rebuild_session", ready.pk)]

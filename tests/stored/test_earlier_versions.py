@@ -1,0 +1,47 @@
+"""What each release stored still opens, whole: as a data folder, and as a backup restored on PostgreSQL."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.stacks import Laptop, Team
+from tests.stored import contents
+
+VERSIONS = sorted(Path(__file__).parent.glob("version-*"))
+
+
+def check(stack, version):
+    expected = json.loads((version / "expected.json").read_text())
+    keys = expected["keys"]
+    assert contents.seen(stack, keys) == expected["seen"]
+    stack.run("reanalyze")  # from the originals, corrections and attached logs alone
+    assert contents.seen(stack, keys) == expected["seen"]
+    for report in contents.reports(stack, keys):
+        stack.api(f"sessions/{report['id']}", keys["owner"], method="DELETE")
+    # SQLite forgets a page only if it is told the very tokens that it was given.
+    holding = "tokens MATCH 'cafe OR speculative OR 服务'" if stack.name == "laptop" else "true"
+    assert stack.sql(f"SELECT 1 FROM search_index WHERE {holding}") == []
+
+
+def test_there_is_stored_data_to_open():
+    assert VERSIONS
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
+def test_a_data_folder_opens(tmp_path, version):
+    laptop = Laptop(tmp_path)
+    with tarfile.open(version / "data.tar.xz") as archive:
+        archive.extractall(laptop.data, filter="data")
+    with laptop.running():
+        check(laptop, version)
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
+def test_a_backup_restores(tmp_path, version):
+    team = Team(tmp_path, workers=1)
+    with team.backing_services():
+        team.run("restore", version / "backup.zip")
+        with team.own_services():
+            check(team, version)
