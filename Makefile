@@ -5,7 +5,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # pip compiles what it installs, but not an editable project.
 COMPILE := $(BIN)/python -m compileall -q analysis sessions_app
 
-.PHONY: run test lint
+LOAD ?= ../shared/tools/make_load.py
+BENCH ?= .bench
+
+.PHONY: run test lint bench
 
 # For another port: make run ARGS="--port 8080"
 run: .venv/installed
@@ -19,6 +22,14 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# For one part: make bench ARGS="import --runs 3"
+bench: .venv/installed-dev $(BENCH)/peer/bin/agentsview
+	$(BIN)/python -m benchmarks.speed --generator $(LOAD) --peer $(BENCH)/peer/bin/agentsview --folder $(BENCH) $(ARGS)
+
+$(BENCH)/peer/bin/agentsview: | $(BIN)/python
+	$(BIN)/python -m venv $(BENCH)/peer
+	$(BENCH)/peer/bin/python -m pip install --quiet --disable-pip-version-check agentsview==0.46.1
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "Turnline needs Python 3.11 or newer." >&2; exit 1; }

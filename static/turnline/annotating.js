@@ -51,6 +51,7 @@ dialog.addEventListener("close", () => dialog.querySelector("[data-changed]") &&
 byId("export").addEventListener("click", ({ target }) => {
   const { image, markdown } = target.dataset;
   if (image) {
+    if (!timeline.dataset.drawn) return toast("The timeline is still being drawn.");
     const size = { width: timeline.clientWidth, height: timeline.clientHeight, scale: image === "png" ? 2 : 1 };
     Plotly.downloadImage(timeline, { format: image, filename: "timeline", ...size });
   } else if (markdown) {

@@ -2,6 +2,15 @@
 const PLOT = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false, responsive: true };
 const DARK_COLOURS = JSON.parse(document.getElementById("dark-colours").textContent);
 
+// Plotly takes most of the time that a page needs, so it comes only when the text has been painted.
+// An exported file has it already.
+const plotlyLoaded = new Promise((resolve) => {
+  if (window.Plotly) return resolve();
+  const script = Object.assign(document.createElement("script"), { src: document.currentScript.dataset.plotly, onload: resolve });
+  script.onerror = () => toast("The charts could not be loaded. Try reloading the page.");
+  addEventListener("load", () => requestAnimationFrame(() => setTimeout(() => document.head.append(script))));
+});
+
 function themed(figure) {
   const swap = (name, value) => (/color$/.test(name) ? (Array.isArray(value) ? value.map(darker) : darker(value)) : value);
   const darker = (colour) => DARK_COLOURS[colour] ?? colour;
@@ -9,6 +18,7 @@ function themed(figure) {
 }
 
 async function drawFigures() {
+  await plotlyLoaded;
   for (const element of document.querySelectorAll("[data-figure]")) {
     const first = !element.source;
     element.source ??= element.firstElementChild.textContent;

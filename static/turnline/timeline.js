@@ -20,6 +20,7 @@ async function draw({ again = false } = {}) {
   if (key === drawn.key && !again) return;
   drawn.key = key;
   const figure = await parts.figure(values).then(themed).catch(() => toast("The timeline could not be loaded. Try reloading the page."));
+  await plotlyLoaded;
   if (!figure || key !== drawn.key) return;
 
   const first = !drawn.meta;

@@ -1,6 +1,7 @@
 """Stores some of everything with this version: `python -m tests.stored.make NUMBER`.
 
 Run it once for each release that changes what is stored, with the next number. Never change an earlier folder.
+The tokens in expected.json open only the data beside them.
 """
 
 import json

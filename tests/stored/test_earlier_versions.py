@@ -21,7 +21,7 @@ def check(stack, version):
     for report in contents.reports(stack, keys):
         stack.api(f"sessions/{report['id']}", keys["owner"], method="DELETE")
     # SQLite forgets a page only if it is told the very tokens that it was given.
-    holding = "tokens MATCH 'cafe OR speculative OR 服务'" if stack.name == "laptop" else "true"
+    holding = "search_index MATCH 'cafe OR speculative OR 服务'" if stack.name == "laptop" else "true"
     assert stack.sql(f"SELECT 1 FROM search_index WHERE {holding}") == []
 
 
