@@ -56,7 +56,7 @@ class StepFacts(Struct, gc=False):
     message: Message | None
     empty: bool  # a reply with no words and no calls
     asked: str
-    speaks_of_waiting: bool  # a closing reply such as "It is still loading"
+    closing: str  # the end of a reply with no calls
     said: str  # the person's words inside an agent's step: an answer, or feedback with a denial
     undone: bool
     copied: bool
@@ -65,6 +65,11 @@ class StepFacts(Struct, gc=False):
     def is_input(self) -> bool:
         """Whether a person wrote it, or may have."""
         return self.message is not None and self.message.author != "harness"
+
+    @property
+    def speaks_of_waiting(self) -> bool:
+        """As in "It is still loading"."""
+        return bool(self.closing and WAITING.search(self.closing))
 
     @property
     def denied(self) -> bool:
@@ -104,7 +109,7 @@ def facts_of(number: int, step: Step) -> StepFacts:
         message=_message(step, step.marks) if step.role == "user" else None,
         empty=work and not step.calls and not step.text.strip(),
         asked=(" ".join(questions) or (question_in(step.text) if work and ending == "finished" else ""))[:300],
-        speaks_of_waiting=work and not step.calls and bool(WAITING.search(step.text[-300:])),
+        closing=step.text[-300:] if work and not step.calls else "",
         said=" ".join(replies)[:TEXT_KEPT],
         undone=step.marks.undone,
         copied=step.marks.copied,

@@ -1,7 +1,9 @@
 """The words that stand for a tool call when work is compared."""
 
 import re
-from itertools import chain, pairwise
+from functools import reduce
+from itertools import pairwise
+from operator import iadd
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -93,7 +95,7 @@ def _terms(text: str) -> Terms:
     if "[redacted:" in text:
         text = _PLACEHOLDER.sub(" ", text)
     tokens = text.encode(errors="replace").translate(_NAMES).split()
-    return tuple(dict.fromkeys(chain.from_iterable(map(_KNOWN.__getitem__, tokens))))
+    return tuple(dict.fromkeys(reduce(iadd, map(_KNOWN.__getitem__, tokens), [])))
 
 
 class _Known(dict[bytes, Terms]):

@@ -53,10 +53,8 @@ def store(original: Original, log: Log) -> None:
     folder.mkdir(mode=0o700)
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
     for number, file in enumerate(log.files):
-        path = folder / f"{number}.zst"
-        with data_folder.durable_file(path) as out, compressor.stream_writer(out, closefd=False) as writer:
-            for chunk in file.chunks():
-                writer.write(chunk)
+        with data_folder.durable_file(folder / f"{number}.zst") as out:
+            out.writelines(map(compressor.compress, file.chunks()))  # a frame each is faster than one stream
 
 
 def give(originals: Sequence[Original], session: Session) -> None:

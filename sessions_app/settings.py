@@ -63,7 +63,8 @@ def _database(url: str) -> dict[str, Any]:
     if url and scheme != "sqlite":
         raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
     name = env.db_url_config(url)["NAME"] if url else data_folder.private_file(DATA_DIR / "turnline.sqlite3")
-    pragmas = "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON"
+    chosen = ["page_size=16384", "cache_size=-8192", "journal_mode=WAL", "synchronous=NORMAL", "secure_delete=ON"]
+    pragmas = "; ".join(f"PRAGMA {pragma}" for pragma in chosen)
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": name,

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
+from types import GenericAlias
 from typing import Any
 
 import msgspec
@@ -24,6 +25,7 @@ _SEPARATORS = " \t\r,[]`\ufeff\x1a\x1e"
 # What `jq .` and `jq -s` make of JSON Lines: records that span lines, or one list of them.
 _REFORMATTED = re.compile(r'(?:[^{\n]*\n){0,5}?(?:\{[ \t\r]*\n|\[\s*\{\s*")')
 _OPENING_LINES = 60
+_SHALLOW = 8  # levels of nesting, which few records pass
 
 
 def records(session: Session, file: LogFile) -> Iterator[Record]:
@@ -67,21 +69,41 @@ def _records_in(head: str) -> list[Json]:
 
 
 def _decoded(session: Session, lines: Iterable[tuple[int, str]]) -> Iterator[Record]:
-    deepest = limits.DEPTH.value
+    decode_shallow = _shallow_decoder(min(_SHALLOW, limits.DEPTH.value))
     damage = _Damage()
     for number, line in lines:
         try:
-            record = _decode(line)
-        except (ValueError, RecursionError):
-            record = None
-        if type(record) is not dict or "\\u0000" in line:
+            record = decode_shallow(line)
+        except ValueError:
+            record = _deep_record(line)
+        if record is None or "\\u0000" in line:
             yield from damage.salvage(number, line)
             continue
-        if line.count("{") + line.count("[") > deepest:
-            check_depth(record)
         damage.last_whole = number
         yield number, record
     damage.report(session)
+
+
+@cache
+def _shallow_decoder(depth: int) -> Callable[[str], Json | None]:
+    """It refuses a record that is nested any deeper, which costs nothing. Measuring each record's depth would."""
+    scalar: Any = str | int | float | bool | None
+    value = scalar
+    for _ in range(depth - 1):
+        value = scalar | GenericAlias(list, value) | GenericAlias(dict, (str, value))
+    return msgspec.json.Decoder(GenericAlias(dict, (str, value))).decode
+
+
+def _deep_record(line: str) -> Json | None:
+    try:
+        record = _decode(line)
+    except (ValueError, RecursionError):
+        return None
+    if type(record) is not dict:
+        return None
+    if line.count("{") + line.count("[") > limits.DEPTH.value:
+        check_depth(record)
+    return record
 
 
 class _Damage:

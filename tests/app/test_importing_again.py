@@ -3,10 +3,11 @@ import json
 import pytest
 from django.core.management import call_command
 
+from analysis.readers.files import CHUNK
 from sessions_app import deletion, ingest, rebuilding, sweep, transcript
 from sessions_app.generations import load_findings
 from sessions_app.models import Generation, Original, PackedFindings, Session
-from tests.exports import write
+from tests.exports import export, user, write
 from tests.samples import DEMOS, FIXTURES, shared
 
 PENDING, MIXED = FIXTURES / "opencode/mixed.undo-pending.json", FIXTURES / "opencode/mixed.json"
@@ -119,3 +120,10 @@ def test_a_replaced_generation_does_not_pass_for_an_empty_one(ready):
         transcript.read_steps(replaced, [0])
     with pytest.raises(Generation.DoesNotExist):
         list(transcript.read_range(replaced, 0, 5))
+
+
+def test_an_original_of_many_frames_comes_back_byte_for_byte(browser, store, tmp_path):
+    path = write(tmp_path / "long.json", export(*(user(n, f"{n} " * 9000) for n in range(100))))
+    download = browser.get(f"/sessions/{store(path).pk}/export/original")
+    assert path.stat().st_size > 5 * CHUNK
+    assert b"".join(download.streaming_content) == path.read_bytes()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from analysis.server.model import EventKind, State
@@ -110,7 +111,7 @@ READINESS: tuple[Symptom, ...] = (
 )
 ALL = (*PROCESS_DEATHS, *KERNEL, *SYSTEMD, *SERVER_DEATHS, *READINESS)
 
-_PATTERNS = {symptom.pattern: re.compile(symptom.pattern) for symptom in ALL}
+_compiled = cache(re.compile)  # when first needed: few of them ever are
 _PORT = re.compile(r"(?:(?:://[\w.\[\]:-]{1,80}|localhost|\d\.\d+|[ \]*]):|\bport(?:=|:? ))(\d{2,5})\b(?![:.]\d)")
 _DEAD_COMMAND = re.compile(_JOB + r"[A-Za-z]+(?: [a-z]+)?(?:: \d+)?(?: +\(core dumped\) +| {2,})(?P<command>[^\s(].*)")
 _TRACEBACK = "Traceback (most recent call last)"
@@ -121,8 +122,11 @@ _REQUEST = re.compile(r'"(?:GET|POST|PUT|PATCH|DELETE|HEAD) /|Exception in ASGI|
 def symptoms_in(text: str, table: Sequence[Symptom]) -> list[Finding]:
     """At most one finding for each line, in the order of the text."""
     found: dict[int, Finding] = {}
+    absent = ""
     for symptom in table:
-        if symptom.cue in text:
+        if symptom.cue == absent or symptom.cue not in text:
+            absent = symptom.cue  # neighbours often share one
+        else:
             for finding in _occurrences(text, symptom):
                 found.setdefault(finding.position, finding)
     return [found[position] for position in sorted(found)] if found else []
@@ -153,7 +157,7 @@ def _occurrences(text: str, symptom: Symptom) -> Iterator[Finding]:
         if position < 0:
             return
         end, line = line_at(text, position)
-        if match := _PATTERNS[symptom.pattern].search(line):
+        if match := _compiled(symptom.pattern).search(line):
             groups = match.groupdict("")
             port = _PORT.search(line, line.find(symptom.cue)) if symptom.kind == "ready" else None
             name, pid = groups.get("name", ""), groups.get("pid", "")
