@@ -23,7 +23,7 @@ from analysis.totals import count_totals
 # Raise it whenever the same log would give other findings: stored sessions are then rebuilt from their originals.
 VERSION = 1
 _CLOCK_SLACK = 60
-_BATCH = 50  # steps
+_BATCH = 100  # steps
 
 
 def batches(steps: Iterator[Step]) -> Iterator[list[Step]]:
@@ -61,9 +61,9 @@ class Analyzer:
     def see(self, steps: Sequence[Step]) -> None:
         """Each analysis takes all of them in turn, which keeps its code in the processor's cache."""
         numbered = list(enumerate(steps, len(self._steps)))
-        self._steps += [facts_of(number, step) for number, step in numbered]
         for number, step in numbered:
             self._watcher.see(number, step)
+        self._steps += [facts_of(number, step) for number, step in numbered]
         for number, step in numbered:
             self._note(number, step)
 

@@ -96,7 +96,7 @@ class Work:
         if distance is None or min(len(window.before), len(window.after)) < FEWEST_CALLS:
             return Shift(verdict="unclear")
         shape = len(window.before), len(window.after)
-        quiet = self.quiet_distances(shape)
+        quiet = self.quiet_distances(shape) if len(self.quiet_windows) >= FEWEST_QUIET_POINTS else []
         own = len(quiet) >= FEWEST_QUIET_POINTS
         percentile = percentile_of(distance, quiet if own else REFERENCE[shape])
         return Shift(

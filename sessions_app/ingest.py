@@ -176,7 +176,11 @@ class _Run:
         with originals.drafts([(i.log, i.digest) for i in items], upload_id) as rows, Drafts(upload_id) as drafts:
             for item, original in zip(items, rows, strict=True):
                 with item.alone():
-                    read.append((item, self._read(item.log, original, drafts)))
+                    originals.store(original, item.log)
+            for item, original in zip(items, rows, strict=True):
+                if not item.outcome:
+                    with item.alone():
+                        read.append((item, self._read(item.log, original, drafts)))
                 progress.done, progress.reading = progress.done + 1, ()
             if not read:
                 return
@@ -193,7 +197,6 @@ class _Run:
                         item.end("skipped", reason=reason, retry=True)
 
     def _read(self, log: Log, original: Original, drafts: Drafts) -> placing.Copy:
-        originals.store(original, log)
         for file in log.files:
             file.position = 0
         self.job.progress.reading = log.files

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import zstandard
 from django.core.files.storage import default_storage
-from django.db import IntegrityError
+from django.db import IntegrityError, connection
 from django.db.models import QuerySet
 
 from analysis.readers.files import LogFile
@@ -57,9 +57,13 @@ def store(original: Original, log: Log) -> None:
             out.writelines(map(compressor.compress, file.chunks()))  # a frame each is faster than one stream
 
 
-def give(originals: Sequence[Original], session: Session) -> None:
-    """Call it in the transaction that shows the session, so that none is ever shown without its originals."""
-    if Original.objects.filter(pk__in=[row.pk for row in originals]).update(session=session.pk) < len(originals):
+def give(pairs: Sequence[tuple[Original, Session]]) -> None:
+    """Call it in the transaction that shows the sessions, so that none is ever shown without its originals."""
+    with connection.cursor() as cursor:  # `bulk_update` takes a third of a millisecond for each
+        statement = f"UPDATE {Original._meta.db_table} SET session_id = %s WHERE id = %s"
+        cursor.executemany(statement, [(session.pk, original.pk) for original, session in pairs])
+        missing = cursor.rowcount < len(pairs)
+    if missing:
         raise IntegrityError("An original was cleared away as abandoned.")
 
 

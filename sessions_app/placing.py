@@ -65,15 +65,15 @@ def _add(owner: User, copies: Sequence[tuple[str, Copy]], is_demo: bool) -> dict
     ]
     if not sessions:
         return {}
+    pairs = [(copy.original, session) for session, (_, copy) in zip(sessions, copies, strict=True)]
     try:
         with transaction.atomic():
             Session.objects.bulk_create(sessions)
-            for session, (_, copy) in zip(sessions, copies, strict=True):
-                originals.give([copy.original], session)
+            originals.give(pairs)
     except IntegrityError:
         return {}
     _outdate_parents(owner, sessions, [copy.findings for _, copy in copies])
-    return {copy.original.pk: session.pk for session, (_, copy) in zip(sessions, copies, strict=True)}
+    return {original.pk: session.pk for original, session in pairs}
 
 
 def _outdate_parents(owner: User, added: Sequence[Session], findings: Sequence[Findings]) -> None:

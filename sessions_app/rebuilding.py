@@ -86,7 +86,7 @@ def switch(session: Session, generation: Generation, findings: Findings, kept: l
             return False
         dropped = list(session.originals.exclude(pk__in=kept_ids).values_list("pk", flat=True))
         Original.objects.filter(pk__in=dropped).update(session=None)
-        originals.give(kept, session)
+        originals.give([(original, session) for original in kept])
         replaced = generations.load_findings(session.generation) if session.parent_source_id else findings
         if own_events(findings) != own_events(replaced):
             outdate(session.parents(), send=False)
