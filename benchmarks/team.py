@@ -23,9 +23,10 @@ READERS = 20
 PAGES = {
     "library": "/",
     "library, filtered": "/?has=death",
-    "search, a rare word": "/search/?q=cache_token3+draft_queue5",
-    "search, in every session": f"/search/?q={MARKER}",
-    "search, in most messages": "/search/?q=latency",
+    "search, a word in no session": "/search/?q=nightjar",
+    "search, a word in every session": f"/search/?q={MARKER}",
+    "search, a word in most messages": "/search/?q=latency",
+    "search, names that seldom meet": "/search/?q=cache_token3+draft_queue5",  # their parts are on most pages
     "moments": "/moments/",
     "insights": "/insights/",
     "a session": "/sessions/77/?step=12",

@@ -9,7 +9,7 @@ DOCS = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
 def test_every_setting_is_documented():
     source = "".join((ROOT / name).read_text() for name in ("sessions_app/settings.py", "analysis/limits.py"))
-    documented = (ROOT / "docs/running.md").read_text()
+    documented = (ROOT / "docs/deployment.md").read_text()
     assert [name for name in re.findall(r'"(TURNLINE_\w+)"', source) if f"`{name}`" not in documented] == []
 
 

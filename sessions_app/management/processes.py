@@ -101,9 +101,7 @@ class Supervised:
     def _start(self) -> subprocess.Popen[bytes]:
         # -P keeps a folder named `analysis` in the person's working directory from shadowing ours.
         command = [sys.executable, "-P", "-m", "sessions_app", *self._command, "--supervised"]
-        # Celery warns a root user about pickle, which is not enabled.
-        environment = os.environ | {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms"}
-        return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
+        return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
 
     def keep_alive(self) -> None:
         if self._process.poll() is not None:

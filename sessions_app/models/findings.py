@@ -45,5 +45,8 @@ class TranscriptPage(models.Model):
     digest = models.CharField(max_length=64, blank=True, db_index=True)  # blank if it is not in the search index
     data = models.BinaryField()
 
+    def json(self) -> str:
+        return zstandard.decompress(self.data).decode()
+
     def steps(self) -> list[Step]:
         return msgspec.json.decode(zstandard.decompress(self.data), type=list[Step])

@@ -14,7 +14,7 @@ from sessions_app.generations import load_findings
 from sessions_app.models import Generation, Note, Session, TranscriptPage
 from sessions_app.search import index
 from sessions_app.search.fields import Field, fields_of
-from sessions_app.search.hits import Hit, best_field, hit_in
+from sessions_app.search.hits import Hit, best_field, hit_in, may_hold
 from sessions_app.search.query import Term, Token, terms_of
 
 _PAGES_AT_ONCE = 50  # fetched in one query, and decompressed only as needed
@@ -82,7 +82,7 @@ def _in_pages(
         fetched = TranscriptPage.objects.in_bulk([page_id for _, page_id in batch])
         for session_id, page_id in batch:
             # A page that is missing was replaced or deleted a moment ago.
-            if given[session_id] != most and (page := fetched.get(page_id)):
+            if given[session_id] != most and (page := fetched.get(page_id)) and may_hold(page.json(), terms):
                 for number, step in enumerate(page.steps(), page.first_step):
                     if given[session_id] != most and (field := best_field(fields_of(step), terms)):
                         given[session_id] += 1

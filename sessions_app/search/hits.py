@@ -24,6 +24,14 @@ class Hit:
     marks: list[tuple[int, int]]  # ranges of characters in the snippet
 
 
+def may_hold(json: str, terms: Sequence[Term]) -> bool:
+    """A look at a page's JSON as it is, which rules most pages out for a tenth of the cost of reading their steps."""
+    if "\\u001b" in json:  # a terminal code may stand in the middle of a term
+        return True
+    folded = fold(readable(json))
+    return all(piece in folded for term in terms for piece in term.pieces)
+
+
 def best_field(fields: Iterable[Field], terms: Sequence[Term]) -> Field | None:
     """The first of those that hold the most terms, if together they hold them all."""
     best, most, missing = None, 0, set(terms)

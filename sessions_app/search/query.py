@@ -9,6 +9,7 @@ MOST_CHARACTERS = 500
 SHORTEST_PREFIX = 3  # a shorter word would begin too many others
 _TERMS = re.compile(r'["“”]([^"“”]*)["“”]?|([^\s"“”]\S*)')
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NEVER_ESCAPED = re.compile(r'[^\s"\\\0-\x1f]+')
 _LETTER = re.compile(LETTER)
 
 
@@ -24,6 +25,7 @@ class Term:
 
     pattern: re.Pattern[str]  # for folded text
     tokens: tuple[Token, ...]  # every page that holds the term has all of these
+    pieces: tuple[str, ...]  # and these too, in its JSON, once that is folded
 
 
 def terms_of(query: str) -> list[Term]:
@@ -49,4 +51,4 @@ def _term(text: str, *, quoted: bool) -> Term:
         # Looking back from after the literal, not before it, lets the regex engine skip ahead to the literal.
         first += rf"(?<!{LETTER}.{{{len(pieces[0])}}})"
     pattern = r"\s+".join([first, *rest]) + (f"(?!{LETTER})" if ends_whole else "")
-    return Term(re.compile(pattern), tuple(tokens))
+    return Term(re.compile(pattern), tuple(tokens), tuple(_NEVER_ESCAPED.findall(text)))

@@ -1,5 +1,6 @@
 import hashlib
 
+import msgspec
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -10,7 +11,7 @@ from sessions_app import deletion, generations, notes, rebuilding, transcript
 from sessions_app.models import Session, Share, TranscriptPage
 from sessions_app.search import index
 from sessions_app.search.finding import across, within
-from sessions_app.search.hits import best_field, hit_in
+from sessions_app.search.hits import best_field, hit_in, may_hold
 from sessions_app.search.query import terms_of
 from sessions_app.search.tokens import indexable, tokens_of
 from sessions_app.sharing import excerpt
@@ -115,15 +116,23 @@ def test_operators_and_punctuation_are_only_text(store):
     assert (hits("->"), [hit.step for hit in within(generation, "->", indexed=True).hits]) == ([], [6])
 
 
-@given(st.text("aZ9_- \n.é\u0301ßİΣς½ﬁ服务ｶか\u3099한👍\ufe0f।ि", max_size=14), st.data())
+@given(st.text('aZ9_- \n\t\\"＂/.é\u0301ßİΣς½ﬁ服务ｶか\u3099한👍\ufe0f।ि', max_size=14), st.data())
 def test_the_index_nominates_whatever_the_text_matches(text, data):
     start = data.draw(st.integers(0, len(text)))
     terms = terms_of(text[start : data.draw(st.integers(start, len(text)))])
     if terms and (field := best_field([("message", None, text)], terms)):
+        assert may_hold(msgspec.json.encode([text]).decode(), terms)
         held = tokens_of([indexable(text)])
         for token in (token for term in terms for token in term.tokens):
             assert any(word.startswith(token.text) if token.is_prefix else word == token.text for word in held)
         assert all(marked(hit_in(None, 0, field, terms))) and marked(hit_in(None, 0, field, terms))
+
+
+def test_a_page_with_the_words_but_not_the_name_is_not_read(store, opened):
+    store(chat("the cache", "a token"))
+    assert (hits("cache_token"), opened) == ([], [])
+    store(chat("the cache_\x1b[1mtoken", id="ses_coloured"))
+    assert len(hits("cache_token")) == 1
 
 
 def test_a_long_word_is_found_whole_and_by_its_start(store):

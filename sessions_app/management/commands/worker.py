@@ -1,6 +1,8 @@
+import warnings
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.core.management import CommandError
 from django.db import connections
 
@@ -22,6 +24,8 @@ class Command(base.Command):
         return not options["check"]
 
     def handle(self, *args: Any, concurrency: int, check: bool, supervised: bool, **options: Any) -> None:
+        if concurrency < 1:
+            raise CommandError("--concurrency must be at least 1.")
         if check:
             if not (count := workers.running(on_this_host=True)):
                 raise CommandError("No worker is running on this host.")
@@ -30,5 +34,6 @@ class Command(base.Command):
         connections.close_all()  # the worker forks, and a connection must not be shared
         if supervised:
             base.end_with_parent()
+        warnings.filterwarnings("ignore", category=SecurityWarning)  # for root, about pickle, which is not enabled
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", f"--concurrency={concurrency}", "--loglevel=WARNING", *alone])
