@@ -137,6 +137,7 @@ RUNNERS: dict[str, frozenset[str]] = {
 # Programs that run a file or a project, which may or may not be a server.
 INTERPRETERS = names("python node bun deno tsx ts-node ruby php perl java go cargo dotnet")
 
+_INIT_SCRIPT = re.compile(r"/(?:init|rc)\.d/")
 _SCRIPT_VERBS: dict[str, EventKind] = {
     **dict.fromkeys(names("dev start serve server preview develop runserver up storybook"), "start"),
     **dict.fromkeys(("stop", "down"), "stop"),
@@ -183,7 +184,10 @@ def launched(command: Command) -> Iterator[Action]:
     if interpreted:
         program, args = _interpreted(program, args)
     if server := SERVERS.get(program.partition("@")[0]):
-        if _serves(server, args):
+        if _INIT_SCRIPT.search(command.text):  # it only bears the server's name
+            if args and args[0] in ("start", "stop", "restart"):
+                yield Action(_SCRIPT_VERBS[args[0]], Mention(host=command.setting.host, name=server.name), command)
+        elif _serves(server, args):
             yield _start(command, server.name, args, server)
         elif program == "nginx" and option(args, "-s") in ("stop", "quit"):
             yield Action("stop", Mention(host=command.setting.host, name="nginx"), command)

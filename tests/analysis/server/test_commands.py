@@ -14,6 +14,8 @@ MANAGED = [
     ("systemctl daemon-reload && systemctl try-restart llm@0", "restart llm@0"),
     ("sudo service postgresql restart", "restart postgresql"),
     ("sudo /etc/init.d/mysql stop", "stop mysql"),
+    ("sudo /etc/init.d/nginx stop", "stop nginx"),
+    ("/etc/init.d/nginx status; /etc/init.d/redis-server restart", "restart redis"),
     ("rc-service caddy start", "start caddy"),
     ("supervisorctl -c /etc/s.conf restart web:*", "restart web"),
     ("supervisorctl stop all", "stop supervisorctl"),
