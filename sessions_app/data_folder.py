@@ -41,11 +41,17 @@ def private_file(path: Path) -> Path:
 
 @contextmanager
 def durable_file(path: Path) -> Iterator[BinaryIO]:
-    """A new private file, which is on the disk before any row can say that it is."""
-    with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
+    """A private file, which takes its name only when it is whole and on the disk."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
 
 
 def secret_key(folder: Path) -> str:

@@ -164,10 +164,13 @@ class _Run:
 
     def _not_stored(self, items: list[_Item]) -> list[_Item]:
         same = Original.objects.filter(session__owner=self.owner, digest__in=[item.digest for item in items])
-        stored = dict(same.values_list("digest", "session"))
+        stored = {original.digest: original for original in same}
         for item in items:
-            if item.digest in stored:
-                item.end("unchanged", stored[item.digest])
+            if original := stored.get(item.digest):
+                with item.alone():
+                    if originals.is_lost(original):
+                        originals.store(original, item.log)
+                    item.end("unchanged", original.session_id)
         return [item for item in items if not item.outcome]
 
     def _import(self, items: list[_Item]) -> None:

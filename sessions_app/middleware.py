@@ -20,6 +20,17 @@ CONTENT_SECURITY_POLICY = (
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
+def health_for_any_host(get_response: Handler) -> Handler:
+    """Load balancers probe by IP address, and this answer holds no address that could be forged."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path == "/healthz":
+            request.META["HTTP_HOST"] = "localhost"
+        return get_response(request)
+
+    return middleware
+
+
 def behind_tls(get_response: Handler) -> Handler:
     """With an https address, requests for it have come through a TLS proxy. Loopback still speaks plain HTTP."""
 

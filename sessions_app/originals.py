@@ -50,11 +50,15 @@ def drafts(logs: Sequence[tuple[Log, str]], upload_id: int | None) -> Iterator[l
 def store(original: Original, log: Log) -> None:
     folder = Path(default_storage.path(original.folder))
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700)
+    folder.mkdir(mode=0o700, exist_ok=True)
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
     for number, file in enumerate(log.files):
         with data_folder.durable_file(folder / f"{number}.zst") as out:
             out.writelines(map(compressor.compress, file.chunks()))  # a frame each is faster than one stream
+
+
+def is_lost(original: Original) -> bool:
+    return not all(default_storage.exists(f"{original.folder}/{n}.zst") for n in range(len(original.names)))
 
 
 def give(pairs: Sequence[tuple[Original, Session]]) -> None:

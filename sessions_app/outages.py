@@ -1,6 +1,7 @@
 """Faults of the machine, as opposed to faults in Turnline or in a log."""
 
 import errno
+import logging
 
 from django.db import InterfaceError, OperationalError
 
@@ -17,3 +18,14 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 def is_database_down(error: BaseException | None) -> bool:
     return isinstance(error, OperationalError | InterfaceError) and not is_disk_full(error)
+
+
+class OneLine(logging.Filter):
+    """Each request during an outage would otherwise log a long traceback that says nothing more."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        if is_database_down(error) or is_disk_full(error):
+            cause = str(error).partition("\n")[0]
+            record.msg, record.args, record.exc_info = "%s: %s", (record.getMessage(), cause), None
+        return True

@@ -53,30 +53,35 @@ def _require_empty() -> None:
     if Session.objects.exists() or Upload.waiting().exists() or User.objects.count() > 1:
         raise LogError(
             "This Turnline already holds sessions or accounts, which a restore would replace. "
-            "Restore into a new data folder and database."
+            "Restore into a new database."
         )
 
 
 @contextmanager
 def _files(archive: zipfile.ZipFile) -> Iterator[None]:
-    """They are removed again if the block fails."""
+    """If the block fails, those that were new are removed again. The others may belong to another database."""
     names = [name.removeprefix(layout.FILES) for name in archive.namelist() if name.startswith(layout.FILES)]
     paths = {name: Path(default_storage.path(name)) for name in names if name and not name.endswith("/")}
+    folders = {"/".join(name.split("/")[:2]) for name in paths}
+    new = [folder for folder in folders if not default_storage.exists(folder)]
     try:
         for name, path in paths.items():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.unlink(missing_ok=True)  # left by a restore that was killed
             with archive.open(layout.FILES + name) as packed, data_folder.durable_file(path) as file:
                 shutil.copyfileobj(packed, file)
         yield
     except BaseException:
-        for folder in {"/".join(name.split("/")[:2]) for name in paths}:
+        for folder in new:
             originals.delete_folder(folder)
         raise
 
 
 def _load_database(archive: zipfile.ZipFile, manifest: Manifest) -> None:
     """The tables are made as they were when the backup was, filled, and then migrated like any other database."""
+    if connection.vendor == "postgresql":  # SQLite's transaction already keeps all writers out
+        with connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLE {', '.join(model._meta.db_table for model in (Upload, Session, User))}")
+    _require_empty()  # again, since a running server may have accepted an upload meanwhile
     _drop_tables()
     models = layout.carried_models(MigrationExecutor(connection).migrate(manifest.migrations).apps)
     for model in models:

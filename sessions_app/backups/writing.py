@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import msgspec
-from django.apps import apps
+from django.apps.registry import Apps
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
@@ -18,7 +18,6 @@ from django.utils import timezone
 from analysis.errors import LogError
 from sessions_app.backups import layout
 from sessions_app.backups.layout import Manifest, Table
-from sessions_app.models import AttachedLog, Original, Upload
 
 _TRIES = 5
 _ROWS_AT_ONCE = 50  # a row can be megabytes
@@ -31,15 +30,16 @@ class Written(NamedTuple):
 
 def write(out: IO[bytes]) -> Written:
     """Files are not part of the database's snapshot, so it starts over if one is deleted before it is copied."""
+    migrations, apps = _as_migrated()
     known_lost: set[str] = set()
     for _ in range(_TRIES):
         out.seek(0)
         out.truncate()
         archive = zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False)
         with archive, _snapshot():
-            missing = {folder for folder, files in _folders() if not _add_folder(archive, folder, files)}
+            missing = {folder for folder, files in _folders(apps) if not _add_folder(archive, folder, files)}
             if missing <= known_lost:
-                return Written(_add_tables(archive), missing)
+                return Written(_add_tables(archive, migrations, apps), missing)
             known_lost |= missing
     raise LogError("Sessions kept changing while they were copied. Try again when fewer are being imported.")
 
@@ -60,13 +60,29 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _folders() -> list[tuple[str, int]]:
+def _as_migrated() -> tuple[list[tuple[str, str]], Apps]:
+    """The database as it is, so that a backup made between a pull and a start suits the version before the pull."""
+    loader = MigrationLoader(connection)
+    applied = {node for node in loader.applied_migrations if node[0] in ("auth", "sessions_app")}
+    if not any(app == "sessions_app" for app, _ in applied):
+        raise LogError("Nothing has ever been stored here. Check TURNLINE_DATA_DIR and DATABASE_URL.")
+    if not applied <= loader.graph.nodes.keys():
+        raise LogError("A later version of Turnline has changed this database. Back up with that one.")
+    last = sorted(dict(sorted(applied)).items())
+    return last, loader.project_state(last).apps
+
+
+def _folders(apps: Apps) -> list[tuple[str, int]]:
     """Each with how many files it holds at least. Those likeliest to be deleted soon come first."""
-    stored = Original.objects.exclude(session=None).order_by("-pk").values_list("folder", "names")
+    uploads, originals, logs = (
+        apps.get_model("sessions_app", name)._base_manager for name in ("Upload", "Original", "AttachedLog")
+    )
+    waiting = uploads.filter(status__in=["queued", "running"], error="", outcomes=[])
+    stored = originals.exclude(session=None).order_by("-pk")
     return [
-        *((upload.folder, 1) for upload in Upload.waiting() if not upload.has_result),
-        *((folder, len(names)) for folder, names in stored),
-        *((log.folder, int(log.status != AttachedLog.Status.FAILED)) for log in AttachedLog.objects.all()),
+        *((folder, 1) for folder in waiting.values_list("folder", flat=True)),
+        *((folder, len(names)) for folder, names in stored.values_list("folder", "names")),
+        *((folder, int(status != "failed")) for folder, status in logs.values_list("folder", "status")),
     ]
 
 
@@ -82,12 +98,12 @@ def _add_folder(archive: zipfile.ZipFile, folder: str, expected: int) -> bool:
     return len(files) >= expected
 
 
-def _add_tables(archive: zipfile.ZipFile) -> Manifest:
+def _add_tables(archive: zipfile.ZipFile, migrations: list[tuple[str, str]], apps: Apps) -> Manifest:
     manifest = Manifest(
         format=layout.FORMAT,
         turnline=version("turnline"),
         made_at=timezone.now().isoformat(timespec="seconds"),
-        migrations=[node for node in MigrationLoader(None).graph.leaf_nodes() if node[0] in ("auth", "sessions_app")],
+        migrations=migrations,
         tables={model._meta.label_lower: _add_table(archive, model) for model in layout.carried_models(apps)},
     )
     archive.writestr(layout.MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))

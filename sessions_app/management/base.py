@@ -31,6 +31,7 @@ class Command(BaseCommand):
     owner: User
 
     def needs_database(self, options: dict[str, Any]) -> bool:
+        """Whether to migrate and create the owner first."""
         return True
 
     def execute(self, *args: Any, **options: Any) -> str | None:

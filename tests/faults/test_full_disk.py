@@ -83,4 +83,4 @@ def test_commands_say_that_the_disk_is_full(stack, tmp_path):
     for run in runs:
         assert (run.returncode, len(run.stderr.splitlines())) == (1, 1), run.stderr
         assert "disk is full" in run.stderr or "No space left" in run.stderr
-    assert not list(stack.data.glob("*backup*")) + list(stack.data.glob(".turnline-*"))
+    assert not list(stack.data.glob("*backup*")) + list(stack.data.glob("*.part"))

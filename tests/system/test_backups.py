@@ -38,6 +38,10 @@ def changed(source, path, change):
     return path
 
 
+def without_notes(name, data):
+    return b"" if name.endswith(".note.jsonl") else data
+
+
 def test_a_laptop_moves_to_postgresql_and_back(made, tmp_path):
     assert "6 sessions, 4 notes, 2 shares and 2 accounts" in made.said
     assert [link["status"] for link in made.seen["links"]] == [200, 200, 404]
@@ -79,9 +83,6 @@ def test_a_bad_backup_is_explained_and_changes_nothing(made, tmp_path):
         manifest = json.loads(data) if name == "manifest.json" else None
         return json.dumps(manifest | {"migrations": [["sessions_app", "9999_later"]]}) if manifest else data
 
-    def without_notes(name, data):
-        return b"" if name.endswith(".note.jsonl") else data
-
     turnline, whole = Turnline(tmp_path), made.path.read_bytes()
     token = turnline.run("token").stdout.strip()
     (tmp_path / "cut.zip").write_bytes(whole[: len(whole) // 2])
@@ -99,12 +100,27 @@ def test_a_bad_backup_is_explained_and_changes_nothing(made, tmp_path):
         assert turnline.api("sessions", token)["count"] == 0
 
 
-def test_a_lost_original_is_reported_and_the_rest_is_saved(made, tmp_path):
-    turnline = Turnline(tmp_path)
+def test_a_failed_restore_spares_the_files_of_the_database_that_it_was_to_replace(made, tmp_path):
+    turnline = Turnline(tmp_path, DATABASE_URL=f"sqlite:///{tmp_path}/new.sqlite3")
     shutil.copytree(made.laptop.data, turnline.data)
-    shutil.rmtree(lost := next(turnline.data.glob("files/originals/*")))
-    done = turnline.run("backup", tmp_path)
-    assert (lost.name in done.stderr, "6 sessions" in done.stdout) == (True, True)
+    before = {path: path.read_bytes() for path in turnline.data.glob("files/*/*/*")}
+    assert "are missing" in refusal(turnline, "restore", changed(made.path, tmp_path / "short.zip", without_notes))
+    assert before == {path: path.read_bytes() for path in turnline.data.glob("files/*/*/*")} != {}
+
+
+def test_a_good_backup_is_never_replaced_by_an_empty_or_incomplete_one(made, tmp_path):
+    turnline, earlier = Turnline(tmp_path), shutil.copy(made.path, tmp_path / "nightly.zip")
+    assert "Nothing has ever been stored" in refusal(turnline, "backup", earlier)
+    shutil.rmtree(turnline.data)
+    shutil.copytree(made.laptop.data, turnline.data)
+    [(folder,)] = made.laptop.sql("SELECT folder FROM sessions_app_original WHERE session_id = 1")
+    shutil.rmtree(turnline.data / "files" / folder)
+    assert folder in refusal(turnline, "backup", earlier)
+    assert (earlier.read_bytes(), (tmp_path / "nightly.incomplete.zip").exists()) == (made.path.read_bytes(), True)
+
+    turnline.run("import", DEMOS / "ready.json")  # brings the original back
+    assert "No such file" in refusal(turnline, "backup", f"{tmp_path}/absent/")
+    assert "6 sessions" in turnline.run("backup", tmp_path).stdout
     assert len(list(tmp_path.glob("turnline-*.zip"))) == 1
 
 

@@ -65,3 +65,4 @@ def test_the_proxys_word_on_plain_http_reaches_turnline(tmp_path):
         response = connection.getresponse()
         assert (response.status, response.headers["Location"]) == (308, "https://turnline.example/s/x/?a=1")
         connection.close()
+        assert [turnline.fetch(path, headers={"Host": "10.0.0.5"})[0] for path in ("/healthz", "/login/")] == [200, 400]

@@ -1,4 +1,5 @@
 import shutil
+import signal
 import sys
 import tempfile
 from argparse import ArgumentParser
@@ -12,6 +13,7 @@ from django.utils import timezone
 from sessions_app import data_folder
 from sessions_app.backups import layout, writing
 from sessions_app.management import base
+from sessions_app.phrases import counted
 
 
 class Command(base.Command):
@@ -20,15 +22,21 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", help="a file, a folder to put one in, or - for standard output")
 
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return False  # it must neither make one nor migrate it
+
     def handle(self, *args: Any, file: str, **options: Any) -> None:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the draft is removed
         if file == "-":
             written, where, report = _to_standard_output(), "standard output", self.stderr
         else:
-            path = Path(file)
-            path = path / f"turnline-{timezone.now():%Y%m%d-%H%M%S}.zip" if path.is_dir() else path
-            written, where, report = _to_file(path), str(path), self.stdout
-        for folder in sorted(written.lost):
-            self.stderr.write(f"The files in {folder} are missing from the data folder, and so from the backup.")
+            written, path = _to_file(_chosen_path(file))
+            where, report = str(path), self.stdout
+        if written.lost:
+            raise CommandError(
+                f"The backup, in {where}, is incomplete: {counted(len(written.lost), 'folder')} of stored files, "
+                f"such as {min(written.lost)}, cannot be found in the data folder. Import those logs again."
+            )
         report.write(f"Backed up {written.manifest.summary()} to {where}.", style_func=str)
 
 
@@ -43,16 +51,21 @@ def _to_standard_output() -> writing.Written:
     return written
 
 
-def _to_file(path: Path) -> writing.Written:
-    """An earlier backup is replaced only by a whole one."""
+def _chosen_path(file: str) -> Path:
+    path = Path(file)
+    if path.is_dir() or file.endswith("/"):
+        return path / f"turnline-{timezone.now():%Y%m%d-%H%M%S}.zip"
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or layout.is_backup(path))):
         raise CommandError(f"{path} exists and is not a Turnline backup, so it is left alone.")
+    return path
+
+
+def _to_file(path: Path) -> tuple[writing.Written, Path]:
+    """An earlier backup is replaced only by a complete one."""
+    incomplete = path.with_suffix(".incomplete.zip")
     try:
-        with tempfile.TemporaryDirectory(prefix=".turnline-", dir=path.parent) as folder:
-            draft = Path(folder) / "backup"
-            with data_folder.durable_file(draft) as out:
-                written = writing.write(out)
-            draft.replace(path)
+        with data_folder.durable_file(incomplete) as out:
+            written = writing.write(out)
+        return written, incomplete if written.lost else incomplete.replace(path)
     except OSError as error:
         raise CommandError(f"The backup could not be written to {path}: {error.strerror}.") from error
-    return written

@@ -1,4 +1,5 @@
 import shutil
+import signal
 import sys
 import tempfile
 from argparse import ArgumentParser
@@ -20,6 +21,7 @@ class Command(base.Command):
         parser.add_argument("file", metavar="FILE", help="what `turnline backup` wrote, or - for standard input")
 
     def handle(self, *args: Any, file: str, **options: Any) -> None:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that its files are removed again
         with _opened(file) as source, data_folder.locked(settings.DATA_DIR):
             manifest = restore(source)
         self.stdout.write(f"Restored {manifest.summary()}. Sign in again, with a password or `turnline login`.")
