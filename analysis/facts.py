@@ -58,6 +58,8 @@ class StepFacts(Struct, gc=False):
     asked: str
     closing: str  # the end of a reply with no calls
     said: str  # the person's words inside an agent's step: an answer, or feedback with a denial
+    denied: bool  # one of its calls was
+    answered: bool
     undone: bool
     copied: bool
 
@@ -71,26 +73,20 @@ class StepFacts(Struct, gc=False):
         """As in "It is still loading"."""
         return bool(self.closing and WAITING.search(self.closing))
 
-    @property
-    def denied(self) -> bool:
-        return any(call.status == "denied" for call in self.calls)
-
-    @property
-    def answered(self) -> bool:
-        return any(call.answered for call in self.calls)
-
 
 def facts_of(number: int, step: Step) -> StepFacts:
     work = step.role == "agent" and not step.summary
     end = _later(step.at, step.ended)
     own: list[CallFacts] = []
     questions, replies = [], []
+    denied = answered = False
     for call in step.calls:
         end = _later(end, call.ended)
         if call.by_person:
             work = False
         elif step.role == "agent" and not call.continues:
-            own.append(_call_facts(number, step, call, first=not own))
+            own.append(facts := _call_facts(number, step, call, first=not own))
+            denied, answered = denied or facts.status == "denied", answered or facts.answered
             if call.kind == "question":
                 questions.append(call.subject)
             if call.reply:
@@ -111,6 +107,8 @@ def facts_of(number: int, step: Step) -> StepFacts:
         asked=(" ".join(questions) or (question_in(step.text) if work and ending == "finished" else ""))[:300],
         closing=step.text[-300:] if work and not step.calls else "",
         said=" ".join(replies)[:TEXT_KEPT],
+        denied=denied,
+        answered=answered,
         undone=step.marks.undone,
         copied=step.marks.copied,
     )

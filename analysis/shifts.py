@@ -47,7 +47,7 @@ class Work:
         self._replies = [step.number for step in steps if not step.message] + [len(steps)]
         self._quiet_distances: dict[Shape, list[float]] = {}
         self._prose = {call.step: call.words.prose for call in self.calls if call.words.prose}
-        frequency = Counter(chain.from_iterable(chain.from_iterable(call.words for call in self.calls)))
+        frequency = Counter(chain.from_iterable(call.words.prose + call.words.arguments for call in self.calls))
         rarity = {count: _rarity(count, len(self.calls)) for count in set(frequency.values())}
         self._rarity = {term: rarity[count] for term, count in frequency.items()}
 
@@ -110,11 +110,14 @@ class Work:
 
     def _vector(self, nearest_first: Sequence[CallFacts]) -> Vector:
         vector: Vector = {}
-        so_far, rarity = vector.get, self._rarity
+        rarity = self._rarity
         for terms, worth in self._texts(nearest_first):
             weight = worth / (len(terms) + 5) ** WORDINESS
             for term in terms:
-                vector[term] = so_far(term, 0.0) + weight * rarity[term]
+                if term in vector:
+                    vector[term] += weight * rarity[term]
+                else:
+                    vector[term] = weight * rarity[term]
         return vector
 
     def _texts(self, nearest_first: Sequence[CallFacts]) -> Iterator[tuple[Terms, float]]:
@@ -140,7 +143,7 @@ def _rarity(count: int, calls: int) -> float:
 
 def _cosine_distance(a: Vector, b: Vector) -> float | None:
     norms = math.hypot(*a.values()) * math.hypot(*b.values())
-    return round(1 - math.fsum(a[word] * b[word] for word in a.keys() & b.keys()) / norms, 6) if norms else None
+    return round(1 - math.fsum([a[word] * b[word] for word in a if word in b]) / norms, 6) if norms else None
 
 
 def _side(calls: Sequence[CallFacts], own: Vector, other: Vector) -> Side | None:

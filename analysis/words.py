@@ -5,9 +5,10 @@ from functools import reduce
 from itertools import pairwise
 from operator import iadd
 from sys import intern
-from typing import Any, NamedTuple
+from typing import Any
 
 import regex
+from msgspec import Struct
 
 from analysis.model import ToolCall
 
@@ -56,7 +57,7 @@ _LONGEST_WORD = 32
 _TOKENS_KEPT = 2**15
 
 
-class Words(NamedTuple):
+class Words(Struct, gc=False):
     """A call's distinct terms, in lower case. Its output is left out: that can hold the person's answer."""
 
     prose: Terms

@@ -23,7 +23,7 @@ Django's own commands, such as migrate and check, work too."""
 
 
 def main() -> int:
-    gc.set_threshold(100_000)  # an import keeps millions of small objects, and makes next to no cycles
+    gc.set_threshold(100_000, 50)  # an import keeps millions of small objects, and makes next to no cycles
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a log can hold what the terminal cannot show

@@ -37,9 +37,11 @@ def integer(value: Any) -> int | None:
 
 
 def count(value: Any) -> int:
+    if value is None:
+        return 0
     if type(value) is int:
         return value if 0 < value < 2**53 else 0
-    return 0 if value is None else max(integer(value) or 0, 0)
+    return max(integer(value) or 0, 0)
 
 
 def amount(value: Any) -> float:

@@ -137,6 +137,7 @@ RUNNERS: dict[str, frozenset[str]] = {
 # Programs that run a file or a project, which may or may not be a server.
 INTERPRETERS = names("python node bun deno tsx ts-node ruby php perl java go cargo dotnet")
 
+_DAEMON_FLAGS = names("-d -D --daemon --daemonize --detach --fork")
 _INIT_SCRIPT = re.compile(r"/(?:init|rc)\.d/")
 _SCRIPT_VERBS: dict[str, EventKind] = {
     **dict.fromkeys(names("dev start serve server preview develop runserver up storybook"), "start"),
@@ -294,6 +295,6 @@ def _start(command: Command, name: str, args: Sequence[str], server: Server | No
         log="" if setting.writes.startswith("/dev/") else basename(setting.writes or setting.copy),
         terminal=setting.terminal,
     )
-    daemon = any(word in ("-d", "-D", "--daemon", "--daemonize", "--detach", "--fork") for word in args)
+    daemon = not _DAEMON_FLAGS.isdisjoint(args)
     detached = setting.background or daemon or bool(server and server.detaches)
     return Action("start", mention, command, holds_shell=not detached)
