@@ -6,8 +6,9 @@ from pathlib import Path
 from benchmarks.figures import compare, show
 from benchmarks.programs import Bench, Cost, Peer, Turnline
 
-# Records, sessions, and the most of the peer's CPU time, memory and disk.
-CASES = [(13_000, 1, (1.0, None, None)), (130_000, 1, (0.6, 0.2, 0.7)), (60, 500, (0.7, None, None))]
+# Records, sessions, how many times the usual runs (a short job is noisier),
+# and the most of the peer's CPU time, memory and disk.
+CASES = [(13_000, 1, 5, (1.0, None, None)), (130_000, 1, 1, (0.6, 0.2, 0.7)), (60, 500, 1, (0.7, None, None))]
 
 
 def _cost(program: Turnline | Peer, folder: Path, sessions: int) -> Cost:
@@ -18,10 +19,12 @@ def _cost(program: Turnline | Peer, folder: Path, sessions: int) -> Cost:
 
 
 def beside_the_peer(bench: Bench) -> None:
-    for records, sessions, (cpu, memory, disk) in CASES:
+    for records, sessions, times, (cpu, memory, disk) in CASES:
         folder = bench.load(records, sessions=sessions)
-        print(f"\nImport of {sessions:,} × {records:,} Claude Code records: Turnline, agentsview, ratio")
-        runs = [[_cost(kind(bench), folder, sessions) for kind in (Turnline, Peer)] for _ in range(bench.runs)]
+        print(
+            f"\nImport of {sessions:,} × {records:,} Claude Code records, {times * bench.runs} runs: Turnline, agentsview, ratio"
+        )
+        runs = [[_cost(kind(bench), folder, sessions) for kind in (Turnline, Peer)] for _ in range(times * bench.runs)]
         ours, theirs = (list(zip(*costs, strict=True)) for costs in zip(*runs, strict=True))
         rows = [("CPU", "s", cpu), ("elapsed", "s", None), ("peak memory", "MB", memory), ("stored", "MB", disk)]
         for position, (title, unit, most) in enumerate(rows):
