@@ -21,10 +21,9 @@ def _cost(program: Turnline | Peer, folder: Path, sessions: int) -> Cost:
 def beside_the_peer(bench: Bench) -> None:
     for records, sessions, times, (cpu, memory, disk) in CASES:
         folder = bench.load(records, sessions=sessions)
-        print(
-            f"\nImport of {sessions:,} × {records:,} Claude Code records, {times * bench.runs} runs: Turnline, agentsview, ratio"
-        )
-        runs = [[_cost(kind(bench), folder, sessions) for kind in (Turnline, Peer)] for _ in range(times * bench.runs)]
+        count = times * bench.runs
+        print(f"\nImport of {sessions:,} × {records:,} Claude Code records, {count} runs: Turnline, agentsview, ratio")
+        runs = [[_cost(kind(bench), folder, sessions) for kind in (Turnline, Peer)] for _ in range(count)]
         ours, theirs = (list(zip(*costs, strict=True)) for costs in zip(*runs, strict=True))
         rows = [("CPU", "s", cpu), ("elapsed", "s", None), ("peak memory", "MB", memory), ("stored", "MB", disk)]
         for position, (title, unit, most) in enumerate(rows):
