@@ -85,6 +85,14 @@ def processes():
     return {int(pid): (int(parent), int(group)) for pid, parent, group, state in rows if not state.startswith("Z")}
 
 
+def kill(pid):
+    """SIGKILL, for our own descendants alone: the parent of an orphan is the machine's first process."""
+    live, ancestor = processes(), pid
+    while (ancestor := live.get(ancestor, (0, 0))[0]) != os.getpid():
+        assert ancestor, f"process {pid} was not started by these tests"
+    os.kill(pid, signal.SIGKILL)
+
+
 def listening(port):
     return lambda: socket.create_connection(("127.0.0.1", port)).close() or True
 

@@ -1,12 +1,11 @@
 """Workers that die, repeat themselves or get in each other's way, on both stacks."""
 
-import os
 import signal
 
 import pytest
 
 from tests.faults.harness import assert_in_order, assert_stored, breakable, holding, log, long_log
-from tests.services import processes, wait_for
+from tests.services import kill, processes, wait_for
 from tests.stacks import Laptop, Team
 
 
@@ -34,7 +33,7 @@ def test_a_worker_killed_in_mid_import(stack, tmp_path, victim):
         upload = stack.upload(path)
         [job] = held()
         worker = processes()[job][0]
-        os.kill(job if victim == "job" else worker, signal.SIGKILL)
+        kill(job if victim == "job" else worker)
         wait_for(lambda: job not in processes(), "the job's process to end")
         assert f"ses_killed-{victim}" not in listed(stack)
         assert stack.api(f"search?q=killed{victim}0x0", stack.token)["items"] == []

@@ -1,7 +1,6 @@
 """Whole stacks, as real processes."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import urllib.request
 import pytest
 
 from tests.samples import DEMOS, ROOT
-from tests.services import Turnline, processes, wait_for
+from tests.services import Turnline, kill, processes, wait_for
 
 
 def worker_of(serve):
@@ -39,7 +38,7 @@ def test_serve_works_and_takes_its_worker_with_it(tmp_path, ending):
 def test_a_dead_worker_is_started_again_and_a_taken_port_is_explained(tmp_path):
     turnline = Turnline(tmp_path)
     with turnline.serving() as serve:
-        os.kill(wait_for(lambda: worker_of(serve), "the worker"), signal.SIGKILL)
+        kill(wait_for(lambda: worker_of(serve), "the worker"))
         assert upload(turnline)["status"] == "done"
         second = turnline.run("serve", "--no-browser", "--port", turnline.port, check=False)
         assert (second.returncode, "--port" in second.stderr, "Traceback" in second.stderr) == (1, True, False)
