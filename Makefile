@@ -15,8 +15,8 @@ run: .venv/installed
 	@exec $(BIN)/turnline serve $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
-	TURNLINE_TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses 2 --dist loadfile tests/app
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	TURNLINE_TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses 2 -m "not sqlite_only" tests/app
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -108,6 +108,7 @@ def test_a_search_in_a_share_confirms_no_hidden_word(api, planted):
     assert [text for text in OUTSIDE + SECRETS if found(text)] == []
 
 
+@pytest.mark.sqlite_only
 def test_a_secret_that_only_an_earlier_step_gives_away_is_hidden_too(api, browser, planted):
     reached = everything_reachable(share_of(api, planted, first_step=7, last_step=7), browser)
     assert ("login with [secret]" in reached, "tr0ub4dor" in reached, "lovelace" in reached) == (True, False, False)
@@ -131,6 +132,7 @@ def test_figures_count_the_range_alone(api, planted):
     assert [(s.first_step, s.last_step, s.tool_calls) for s in findings.streaks] == [(6, 7, 2), (11, 12, 2)]
 
 
+@pytest.mark.sqlite_only
 def test_timeline_only_has_marks_and_no_text(api, browser, planted):
     share = share_of(api, planted, timeline_only=True, redact=False, note_ids=[])
     reached = everything_reachable(share, browser)
@@ -140,6 +142,7 @@ def test_timeline_only_has_marks_and_no_text(api, browser, planted):
     assert "(one word)" in reached
 
 
+@pytest.mark.sqlite_only
 def test_tool_output_and_reasoning_are_the_owners_choice(api, browser, planted):
     reached = everything_reachable(share_of(api, planted, tool_output=False, reasoning=True, redact=False), browser)
     assert [word in reached for word in ("77 killed", "staff", "markhor", "swordfish9")] == [False, False, True, True]

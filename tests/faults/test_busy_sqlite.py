@@ -1,6 +1,7 @@
 """SQLite has one write lock, and a long import must keep letting go of it."""
 
 import json
+import time
 from datetime import UTC, datetime
 
 from tests.exports import START
@@ -42,6 +43,7 @@ def test_pages_load_and_notes_save_during_a_long_import(tmp_path):
             notes += 1
             # Counted in the import's own terms, not in seconds: how many pages it had stored when a note got in.
             stages.update(laptop.sql("SELECT count(*) FROM sessions_app_transcriptpage"))
+            time.sleep(0.1)  # leaves the processor to the import
         assert len(stages) > 4
         assert laptop.api(f"sessions/{session}/notes", laptop.token)["count"] == notes
         totals = laptop.api(f"sessions/{state['sessions'][0]}", laptop.token)["totals"]
