@@ -2,6 +2,7 @@ import json
 import re
 from datetime import timedelta
 from html import unescape
+from itertools import chain
 
 import pytest
 from django.contrib.auth.models import User
@@ -68,11 +69,13 @@ def everything_reachable(share, browser):
     """Every part of the page at every step, in the range or not, then the file, then all that is stored."""
     stranger, texts = Client(), []
     queries = [{"axis": axis, "from": -1e6, "to": 1e6} for axis in ("active", "clock", "step")]
-    for n in range(-1, 17):
-        queries += [{"step": n}, {"step": n, "call": 0}, {"until": n}, {"since": n}, {"first": n, "last": 99}]
     queries += [{"q": word} for word in ("reply", "python")]
+    queries += [{"step": n} for n in range(-1, 17)]
     for part in urls.READING:
-        for query in queries:
+        # Two parts read these. The others are asked once, in case they start to.
+        steps = range(-1, 17) if part in ("transcript", "step") else [0]
+        ranges = [[{"step": n, "call": 0}, {"until": n}, {"since": n}, {"first": n, "last": 99}] for n in steps]
+        for query in chain(queries, *ranges):
             response = stranger.get(share.get_absolute_url() + part, query)
             assert response.status_code in (200, 404)
             texts += [response.text, str(response.headers)]
